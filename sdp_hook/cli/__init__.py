@@ -1,0 +1,108 @@
+"""The command line. A command's module is imported only when that command runs."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from metrics_extractors.errors import UserError
+from sdp_hook import __version__
+from sdp_hook.terminal import warn
+
+# Each names a module of this package whose `app` is the command.
+COMMANDS = (
+    "check",
+    "scan",
+    "commits",
+    "explain",
+    "metrics",
+    "backtest",
+    "train",
+    "evaluate",
+    "predict",
+    "models",
+    "install",
+    "uninstall",
+    "lsp",
+)
+
+
+def command_app() -> typer.Typer:
+    return typer.Typer(add_completion=False)
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wraps the imports of an optional feature."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"{error.name} is not installed; in a checkout of sdp-hook, run "
+            f'pip install ".[{extra}]"'
+        ) from error
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        command = typer.main.get_command(import_module(f"{__name__}.{cmd_name}").app)
+        command.name = cmd_name
+        return command
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sdp-hook {__version__}")
+        raise typer.Exit
+
+
+app = typer.Typer(cls=_LazyGroup, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def root(
+    directory: Annotated[
+        Path | None, typer.Option("-C", metavar="DIR", help="Run as if started in DIR.")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Rank changed files by their risk of needing a bug fix."""
+    if directory:
+        os.chdir(directory)
+
+
+def describe_failure(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"internal error: {error!r}; set SDP_HOOK_DEBUG=1 for a traceback, and report it"
+
+
+def main() -> None:
+    # The matrices are small: a BLAS thread pool costs more to start than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="sdp-hook")
+    except Exception as error:
+        if os.environ.get("SDP_HOOK_DEBUG"):
+            raise
+        warn(describe_failure(error))
+        sys.exit(2)

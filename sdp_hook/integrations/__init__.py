@@ -1,0 +1,1 @@
+"""Hooks, forges, editors and the model store."""

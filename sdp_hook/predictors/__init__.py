@@ -1,0 +1,1 @@
+"""The fitted models, evaluated with NumPy alone."""

@@ -1,0 +1,60 @@
+"""Messages and progress on stderr, and making users' text safe to print."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TextIO
+
+Progress = Callable[[int, int], None]  # called with (done, total)
+
+_QUIET_SECONDS = 0.5
+
+
+def inert(text: str) -> str:
+    """One line that neither a terminal nor a CI runner acts on."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    # GitHub's runner obeys `##[` anywhere in a line, Azure's `##vso[`, and `::` at the start.
+    text = text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    return text.replace("::", "\\::", 1) if text.lstrip().startswith("::") else text
+
+
+def warn(message: str) -> None:
+    print(f"sdp-hook: {inert(message)}", file=sys.stderr)
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    """A bar that shows only on a terminal, and only once the work proves slow."""
+    # pre-commit gives hooks a terminal, but replays their output afterwards.
+    visible = sys.stderr.isatty() and "PRE_COMMIT" not in os.environ
+    show_at = time.monotonic() + _QUIET_SECONDS
+    draw: Progress | None = None
+
+    def update(done: int, total: int) -> None:
+        nonlocal draw
+        if draw is None and visible and time.monotonic() > show_at:
+            draw = stack.enter_context(_rich_bar(description))
+        if draw:
+            draw(done, total)
+
+    with ExitStack() as stack:
+        yield update
+
+
+@contextmanager
+def _rich_bar(description: str) -> Iterator[Progress]:
+    import rich.console
+    import rich.markup
+    import rich.progress
+
+    console = rich.console.Console(stderr=True)
+    with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(rich.markup.escape(inert(description)))
+        yield lambda done, total: bar.update(task, completed=done, total=total)
