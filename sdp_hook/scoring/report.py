@@ -53,6 +53,15 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
+class Excerpt:
+    """The start of one of the riskiest places, with a little context."""
+
+    function: str | None
+    lines: tuple[tuple[Literal["+", "-", " "], int | None, str], ...]  # sign, new number, text
+    omitted: int  # added lines of the place that were cut off
+
+
+@dataclass(frozen=True, slots=True)
 class Fix:
     commit: str
     time: int  # seconds since the epoch
@@ -85,6 +94,7 @@ class FileReport:
     defective: Defective
     functions: tuple[Function, ...] = ()  # riskiest first; for a change, the changed ones
     places: tuple[Place, ...] = ()  # riskiest first; none in a scan
+    excerpts: tuple[Excerpt, ...] = ()  # source text: only on request, and never in JSON
     reasons: tuple[Remark, ...] = ()
     advice: tuple[Remark, ...] = ()
     past: Past | None = None

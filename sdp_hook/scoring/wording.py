@@ -1,0 +1,39 @@
+"""Numbers and other people's text, as reports say them."""
+
+import re
+
+_SECRETS = (
+    r"(?<![\w.+%-])[\w.+%-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}"
+    r"|(?<=://)[^/\s@]+(?=@)"
+    r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|npm_|pypi-|AIza)[\w-]{16,}"
+    r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"
+    r"|\beyJ[\w-]{8,}\.[\w-]+\.[\w-]+"
+)
+_QUOTE_LIMIT = 72
+
+
+def count(number: float, noun: str, plural: str | None = None) -> str:
+    whole = round(number)
+    return f"{whole:,} {noun if whole == 1 else plural or noun + 's'}"
+
+
+def percent(probability: float) -> str:
+    if probability < 0.005:
+        return "<1%"
+    return ">99%" if probability >= 0.995 else f"{probability:.0%}"
+
+
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
+
+
+def duration(days: float) -> str:
+    if days < 60:
+        return count(max(days, 1), "day")
+    return count(days / 30.4, "month") if days < 730 else count(days / 365.25, "year")
+
+
+def quotable(text: str) -> str:
+    """A commit subject or a name, shortened, without email addresses or access tokens."""
+    text = re.sub(_SECRETS, "[hidden]", text[: _QUOTE_LIMIT * 8])
+    return text if len(text) <= _QUOTE_LIMIT else text[: _QUOTE_LIMIT - 3].rstrip() + "..."

@@ -1,0 +1,1 @@
+"""Fitting and checking the risk models on git history."""
