@@ -1,0 +1,43 @@
+"""Workflow commands that GitHub Actions shows as annotations."""
+
+from sdp_hook.reports.escaping import plain
+from sdp_hook.reports.findings import Finding, findings
+from sdp_hook.reports.summary import headline
+from sdp_hook.scoring.report import Report
+
+_PER_LEVEL = 10  # GitHub keeps this many annotations of each level from one step
+_MESSAGE_LIMIT = 4096
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def render(report: Report, top: int | None = None) -> str:
+    found = findings(report, top)
+    annotations = _annotations(found, len(report.files))
+    notes = [headline(report), *(notice.text for notice in report.notices)]
+    if left_out := len(found) - len(annotations):
+        notes.append(f"{left_out:,} more would not fit GitHub's limit on annotations")
+    return "".join([*annotations, *(f"sdp-hook: {plain(note)}\n" for note in notes)])
+
+
+def _annotations(found: list[Finding], total: int) -> list[str]:
+    """High files that find no room as warnings still get a notice, ahead of medium ones."""
+    room = {"warning": _PER_LEVEL, "notice": _PER_LEVEL}
+    lines = []
+    for finding in found:
+        level = "warning" if finding.file.level == "high" and room["warning"] else "notice"
+        if room[level]:
+            room[level] -= 1
+            lines.append(_annotation(level, finding, total))
+    return lines
+
+
+def _annotation(level: str, finding: Finding, total: int) -> str:
+    properties = {
+        "file": plain(finding.file.path),
+        "line": str(finding.line),
+        "title": f"{finding.file.level.title()} risk ({finding.rank:,} of {total:,})",
+    }
+    listed = ",".join(f"{key}={text.translate(_IN_PROPERTY)}" for key, text in properties.items())
+    message = "\n".join(finding.sentences)[:_MESSAGE_LIMIT]
+    return f"::{level} {listed}::{message.translate(_IN_MESSAGE)}\n"

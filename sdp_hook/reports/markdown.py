@@ -1,0 +1,111 @@
+"""A short ranked summary, for a pull request comment or a job summary."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from metrics_extractors.history.git import encode
+from sdp_hook.reports.markdown_text import code, prose
+from sdp_hook.reports.summary import headline, is_notable, meaning
+from sdp_hook.scoring.report import FileReport, Report
+from sdp_hook.scoring.wording import count, percent
+
+COMMENT_BYTES = 65_000  # GitHub refuses a comment of more than 65,536 characters
+_EXPLAINED = 10
+_FRAME_BYTES = 400  # kept free for the headers and last lines of the tables
+_MARK = {"low": "⚪", "medium": "🟠", "high": "🔴"}
+_EXPLAINED_HEADER = "| Risk | Where | Why, and what next |\n|:--|:--|:--|\n"
+_BRIEF_HEADER = "| Risk | Where | Lines | Faults | Defective |\n|:--|:--|--:|--:|:--|\n"
+
+
+def render(report: Report, top: int | None = None) -> str:
+    return Summary(report).text(top, COMMENT_BYTES if top is None else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    report: Report
+    blob_url: str | None = None  # where the scored files can be seen, for links
+
+    def text(self, top: int | None, max_bytes: int | None) -> str:
+        """Files that stand out are explained; the others are folded away, as many as fit."""
+        files = self.report.files[:top]
+        notices = "".join(f"> Note: {prose(notice.text)}\n\n" for notice in self.report.notices)
+        opening = f"### sdp-hook: {headline(self.report).replace('<', '&lt;')}\n\n{notices}"
+        closing = self._footer()
+        room = None if max_bytes is None else max_bytes - _size(opening + closing) - _FRAME_BYTES
+        explained = _fitting(map(self._explained_row, files[: _to_explain(files, top)]), room)
+        room = None if room is None else room - _size("".join(explained))
+        brief = _fitting(map(self._brief_row, files[len(explained) :]), room)
+        table = f"{_EXPLAINED_HEADER}{''.join(explained)}\n" if explained else ""
+        return opening + table + self._others(len(explained), brief) + closing
+
+    def _others(self, explained: int, rows: list[str]) -> str:
+        others = len(self.report.files) - explained
+        label = count(others, "more file" if explained else "file")
+        if not rows:
+            return f"{label} not listed.\n\n" if others else ""
+        unlisted = f"And {others - len(rows):,} ranked lower.\n\n" if others > len(rows) else ""
+        table = f"{_BRIEF_HEADER}{''.join(rows)}\n{unlisted}"
+        return f"<details><summary>{label}</summary>\n\n{table}</details>\n\n"
+
+    def _explained_row(self, file: FileReport) -> str:
+        where = self._where(file) + (f"<br>{code(file.function)}" if file.function else "")
+        remarks = [prose(reason.text) for reason in file.reasons]
+        remarks += [f"**→** {prose(advice.text)}" for advice in file.advice]
+        return f"| {_risk(file)} | {where} | {'<br>'.join(remarks)} |\n"
+
+    def _brief_row(self, file: FileReport) -> str:
+        scan = self.report.mode == "scan"
+        lines = f"{file.lines:,}" if scan else f"+{file.added:,}&nbsp;-{file.deleted:,}"
+        where = self._where(file) + (" (test)" if file.test else "")
+        verdict = "yes" if file.defective.verdict else "no"
+        return f"| {_risk(file)} | {where} | {lines} | {file.faults.mean:.1f} | {verdict} |\n"
+
+    def _where(self, file: FileReport) -> str:
+        label = code(f"{file.path}:{file.line}")
+        if not self.blob_url:
+            return label
+        return f"[{label}]({self.blob_url}/{quote(encode(file.path))}#L{file.line})"
+
+    def _footer(self) -> str:
+        report = self.report
+        sentences = [meaning(report).replace("<", "&lt;")]
+        if report.files and report.mode != "scan":
+            sentences.append(f"All files together: {_percent(report.risk)}, {report.level}.")
+        if skipped := Counter(file.reason for file in report.skipped).most_common(5):
+            tally = ", ".join(f"{number:,} {prose(reason)}" for reason, number in skipped)
+            sentences.append(f"Skipped: {tally}.")
+        if report.head:
+            sentences.append(f"Scored at {report.head[:10]}.")
+        return f"<sub>{' '.join(sentences)}</sub>\n"
+
+
+def _to_explain(files: Sequence[FileReport], top: int | None) -> int:
+    if top is not None:
+        return top
+    ranks = (rank for rank, file in enumerate(files[:_EXPLAINED], 1) if is_notable(file))
+    return max(ranks, default=0)
+
+
+def _percent(risk: float) -> str:
+    return percent(risk).replace("<", "&lt;")
+
+
+def _risk(file: FileReport) -> str:
+    return f"{_MARK[file.level]}&nbsp;**{_percent(file.risk)}**&nbsp;{file.level}"
+
+
+def _size(text: str) -> int:
+    return len(text.encode())
+
+
+def _fitting(rows: Iterable[str], room: int | None) -> list[str]:
+    kept, used = [], 0
+    for row in rows:
+        used += _size(row)
+        if room is not None and used > room:
+            break
+        kept.append(row)
+    return kept
