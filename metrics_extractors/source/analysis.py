@@ -1,0 +1,170 @@
+"""One parsed file, and its tables of lines, functions and classes."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_extractors.source import flow, roles
+from metrics_extractors.source.grammar import Grammar
+from metrics_extractors.source.lines import line_starts, mark_code_and_comments
+from metrics_extractors.source.nasa import Counts, nasa_table, running_line_counts
+from metrics_extractors.source.promise import class_table
+from metrics_extractors.source.references import References
+from metrics_extractors.source.results import ClassMetrics, FunctionMetrics, LineFact, SourceMetrics
+from metrics_extractors.source.scopes import FUNCTION, Outline
+from metrics_extractors.source.tree import Ints, Tree
+from metrics_extractors.source.units import Layout
+
+_TEST_ATTRIBUTE = rb"#!?\[\s*(?:cfg\(\s*(?:all\(\s*)?test\b|(?:\w+::)*(?:test|bench)\b)"
+_BITS = roles.COUNTED_BITS
+
+
+class Analysis:
+    def __init__(self, grammar: Grammar, text: bytes) -> None:
+        """`text` is not empty."""
+        self.text = text
+        self.tree = tree = Tree(grammar, text)
+        self.outline = Outline(tree)
+        self.references = References(tree, self.outline)
+        self.starts = line_starts(text)
+        # Each counted role of each node, as two parallel arrays.
+        low = tree.roles.astype("<u4")
+        marked = low.astype(bool).nonzero()[0]
+        bits = np.unpackbits(low[marked].view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+        self._marked, self._marks = marked[bits // _BITS], bits % _BITS
+        self.counts = self._count_roles(self.outline.owner, len(self.outline.scopes))
+        self.layout = Layout(self.outline, self.references, self.counts)
+
+    def _count_roles(self, group: Ints, groups: int) -> Ints:
+        cells = group[self._marked] * _BITS + self._marks
+        return np.bincount(cells, minlength=groups * _BITS).reshape(groups, _BITS)
+
+    def lines_at(self, offsets: Ints | list[int]) -> Ints:
+        """The numbers, from 1, of the lines that hold these bytes."""
+        return self.starts.searchsorted(offsets, "right")
+
+    def metrics(self, language: str) -> SourceMetrics:
+        depth = flow.nesting(self.tree, self.outline)
+        comments = self._spans(self.tree.find(roles.COMMENT))
+        facts = self._line_facts(depth, comments)
+        functions, rows = self._functions(facts, depth)
+        units = self.layout.in_order()
+        bounds = [offset for unit in units for offset in (unit.start_byte, unit.end_byte - 1)]
+        lines = self.lines_at(bounds).reshape(-1, 2).tolist()
+        return SourceMetrics(
+            language=language,
+            lines=len(facts),
+            code_lines=int(np.count_nonzero(facts[:, LineFact.CODE])),
+            partial=self.tree.partial,
+            basic=False,
+            functions=functions,
+            function_table=nasa_table(rows),
+            classes=tuple(ClassMetrics(u.name, *at) for u, at in zip(units, lines, strict=True)),
+            class_table=class_table(units),
+            line_facts=facts,
+            comment_spans=comments,
+        )
+
+    def _spans(self, nodes: Ints) -> Ints:
+        spans = np.empty((len(nodes), 2), np.int64)
+        spans[:, 0], spans[:, 1] = self.tree.start[nodes], self.tree.ends(nodes)
+        return spans
+
+    def _line_facts(self, depth: Ints, comments: Ints) -> NDArray[np.int32]:
+        tree, lines = self.tree, len(self.starts)
+        first = np.append(tree.start.searchsorted(self.starts), tree.size)  # node of each line
+        line = np.arange(lines).repeat(first[1:] - first[:-1])
+        facts = self._count_roles(line, lines)[:, : len(LineFact)].astype(np.int32)
+        mark_code_and_comments(facts, self.text, self.starts, comments.tolist())
+        facts[:, LineFact.TOKENS] = np.bincount(line[tree.tokens], minlength=lines)
+        facts[:, LineFact.DEPTH] = depth.take(first[:-1], mode="clip") * facts[:, LineFact.CODE]
+        self._mark_lines(facts[:, LineFact.IMPORT], self._spans(tree.find(roles.IMPORT)))
+        if self.counts[:, LineFact.TEST].any():
+            self._mark_lines(facts[:, LineFact.TEST], self._test_spans())
+        return facts
+
+    def _mark_lines(self, column: NDArray[np.int32], spans: Ints) -> None:
+        column[:] = 0
+        for first, last in self.lines_at(spans - (0, 1)).tolist():
+            column[first - 1 : last] = 1
+
+    def _test_spans(self) -> Ints:
+        """From each attribute that marks a test to the end of the item that it is on."""
+        tree, spans = self.tree, []
+        is_test = re.compile(_TEST_ATTRIBUTE).match
+        for mark in tree.find(roles.TEST_MARK).tolist():
+            if found := is_test(tree.text, start := tree.start.item(mark)):
+                item = tree.parent.item(mark) if found[0].startswith(b"#!") else mark
+                while tree.roles[item] & (roles.TEST_MARK | roles.COMMENT):
+                    if tree.stop[item] == tree.size:
+                        break
+                    item = tree.stop.item(item)
+                spans.append((start, tree.nodes[item].end_byte))
+        return np.array(spans, np.int64).reshape(-1, 2)
+
+    def _functions(
+        self, facts: NDArray[np.int32], depth: Ints
+    ) -> tuple[tuple[FunctionMetrics, ...], list[Counts]]:
+        scopes = self.outline.scopes
+        if not any(scope.kind == FUNCTION for scope in scopes):
+            return (), []
+        first = self.lines_at([scope.start_byte for scope in scopes])
+        last = np.maximum(self.lines_at([scope.end_byte - 1 for scope in scopes]), first)
+        columns = [*self._own_lines(facts, first, last).T, *self._code_counts(depth)]
+        functions, rows = [], []
+        for scope, line, end_line, values in zip(
+            scopes, first.tolist(), last.tolist(), np.array(columns).T.tolist(), strict=True
+        ):
+            if scope.kind == FUNCTION:
+                row = Counts._make((*values, len(scope.parameters)))
+                rows.append(row)
+                functions.append(
+                    FunctionMetrics(
+                        scope.qualified,
+                        line,
+                        end_line,
+                        row.decisions + 1,
+                        row.parameters,
+                        scope.anonymous,
+                    )
+                )
+        order = sorted(range(len(rows)), key=lambda place: functions[place].line)
+        return tuple(functions[place] for place in order), [rows[place] for place in order]
+
+    def _own_lines(self, facts: NDArray[np.int32], first: Ints, last: Ints) -> Ints:
+        """Line counts by scope. A nested scope takes all its lines but the first with it."""
+        running = running_line_counts(facts)
+        own: Ints = running[last] - running[first - 1]
+        outer = np.array([scope.outer for scope in self.outline.scopes])
+        inner_first = np.minimum(np.maximum(first, first[outer]), last)
+        np.subtract.at(own, outer, running[last] - running[inner_first])
+        return own
+
+    def _code_counts(self, depth: Ints) -> list[Ints]:
+        """The `Counts` from `decisions` to `distinct_operands`, by scope."""
+        tree, owner, counts = self.tree, self.outline.owner, self.counts
+        scopes = len(counts)
+
+        def tally(owners: Ints) -> Ints:
+            return np.bincount(owners, minlength=scopes)
+
+        def distinct(owners: Ints, ids: Ints) -> Ints:
+            pairs = np.sort(owners << 32 | ids)
+            return tally(np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]]) >> 32)
+
+        references, operators = self.references, owner[tree.operators]
+        callees = references.callees
+        return [
+            counts[:, LineFact.DECISIONS],
+            counts[:, roles.column(roles.ARM)] + counts[:, roles.column(roles.HANDLER)],
+            counts[:, roles.column(roles.LAZY)],
+            tally(owner[flow.unstructured_controls(tree, depth)]),
+            tally(owner[flow.decisions_with_calls(tree, references.call_nodes)]),
+            counts[:, LineFact.CALLS],
+            distinct(references.owner[callees], tree.word_ids[callees]),
+            tally(operators),
+            tally(references.owner),
+            distinct(operators, tree.kind[tree.operators]),
+            distinct(references.owner, tree.word_ids),
+        ]

@@ -1,0 +1,83 @@
+"""Kotlin. A companion object is part of its class."""
+
+from tree_sitter import Node
+
+from metrics_extractors.source import roles
+from metrics_extractors.source.language import Header, Language, child_of_kind
+from metrics_extractors.source.languages.shared import COMPARISONS
+
+_BODILESS = ("function_declaration", "getter", "setter")
+
+
+def _header(node: Node) -> Header:
+    kind, name = node.type, node.child_by_field_name("name")
+    if kind in ("secondary_constructor", "anonymous_initializer", "getter", "setter"):
+        name = next((child for child in node.children if not child.is_named), None)
+    parameters = child_of_kind(node, "function_value_parameters", "lambda_parameters")
+    if kind == "setter":
+        parameters = child_of_kind(node, "identifier")
+    has_body = kind not in _BODILESS or child_of_kind(node, "function_body") is not None
+    return name, parameters, has_body, b""
+
+
+def _parameters(node: Node) -> list[Node]:
+    kinds = ("parameter", "variable_declaration", "multi_variable_declaration")
+    return [child for child in node.children if child.type in kinds] if node.child_count else [node]
+
+
+TABLE = Language(
+    grammar="tree_sitter_kotlin.language",
+    nodes={
+        roles.FUNCTION: "function_declaration secondary_constructor anonymous_initializer getter "
+        "setter lambda_literal anonymous_function",
+        roles.ACCESSOR: "getter setter",
+        roles.CLASS: "class_declaration object_declaration object_literal",
+        roles.BASES: "delegation_specifiers",
+        roles.NAMESPACE: "package_header",
+        roles.DECLARATION: "property_declaration class_parameter",
+        roles.VARIABLE: "variable_declaration enum_entry: identifier",
+        roles.LOCAL: "parameter: identifier",
+        roles.PROMOTES: "class_parameter: 'val' 'var'",
+        roles.TARGET: "assignment^: identifier navigation_expression",
+        roles.IMPORT: "import package_header",
+        roles.COMMENT: "line_comment block_comment shebang",
+        roles.IF: "if_expression",
+        roles.CHAINED: "if_expression: if_expression",
+        roles.LOOP: "for_statement while_statement do_while_statement",
+        roles.SWITCH: "when_expression",
+        roles.CASE: "when_entry",
+        roles.TRY: "try_expression",
+        roles.CATCH: "catch_block",
+        roles.ERROR: "throw_expression",
+        roles.SHORT_CIRCUIT: "'&&' '||' '?:'",
+        roles.BOOLEAN: "unary_expression: '!'",
+        roles.JUMP: "return_expression",
+        roles.CALL: "call_expression constructor_delegation_call",
+        roles.CURRIED: "call_expression^: call_expression",
+        roles.ARGUMENTS: "value_arguments annotated_lambda",
+        roles.TYPE_ARGUMENTS: "type_arguments",
+        roles.ASSIGNMENT: "assignment '++' '--'; property_declaration: '='",
+        roles.COMPARISON: "is_expression in_expression; "
+        f"binary_expression: {COMPARISONS} '===' '!=='",
+        roles.ARITHMETIC: "binary_expression: '+' '-' '*' '/' '%'; unary_expression: '-'",
+        roles.SUBSCRIPT: "index_expression",
+        roles.MEMBER: "navigation_expression: '.' '?.' '::'",
+        roles.DOT: "'.' '?.' '::'",
+        roles.SELF: "'this'",
+        roles.STRING: "string_literal multiline_string_literal character_literal",
+        roles.NUMBER: "number_literal float_literal",
+    },
+    # The grammar takes these for names.
+    words={
+        roles.NULL: "null",
+        roles.BREAK: "break",
+        roles.CONTINUE: "continue",
+        roles.ASYNC: "await synchronized launch async",
+        roles.ARITHMETIC: "shl shr ushr xor",
+    },
+    header=_header,
+    parameters=_parameters,
+    constructors=(b"constructor", b"init"),
+    bare_members=True,
+    constant=rb"\bconst\b",
+)

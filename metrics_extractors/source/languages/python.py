@@ -1,0 +1,75 @@
+"""Python."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from metrics_extractors.source import roles
+from metrics_extractors.source.language import PRIVATE, Language, blank_matches, listed_parameters
+
+_TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+(\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])"
+
+
+def _readings(text: bytes) -> Iterator[bytes]:
+    yield text
+    # The grammar knows neither defaults of type parameters nor template strings.
+    yield re.sub(rb"""\bt(?=["'])""", b"f", blank_matches(_TYPE_PARAMETERS, text))
+
+
+def _parameters(node: Node) -> list[Node]:
+    return [child for child in listed_parameters(node) if not child.type.endswith("separator")]
+
+
+def _visibility(modifiers: bytes, name: bytes) -> int | None:
+    return PRIVATE if name.startswith(b"_") and not name.endswith(b"__") else None
+
+
+TABLE = Language(
+    grammar="tree_sitter_python.language",
+    nodes={
+        roles.FUNCTION: "function_definition lambda",
+        roles.CLASS: "class_definition",
+        roles.BASES: "class_definition: argument_list",
+        roles.VARIABLE: "assignment default_parameter typed_default_parameter^: identifier; "
+        "parameters lambda_parameters typed_parameter pattern_list: identifier",
+        roles.TARGET: "assignment augmented_assignment^: attribute; pattern_list: attribute",
+        roles.IMPORT: "import_statement import_from_statement future_import_statement",
+        roles.COMMENT: "comment; expression_statement: string",
+        roles.IF: "if_statement",
+        roles.DECISION: "elif_clause if_clause conditional_expression",
+        roles.LOOP: "for_statement while_statement",
+        roles.DECISION | roles.REPEATS: "for_in_clause",
+        roles.SWITCH: "match_statement",
+        roles.CASE: "case_clause",
+        roles.TRY: "try_statement",
+        roles.CATCH: "except_clause",
+        roles.ERROR: "raise_statement",
+        roles.SHORT_CIRCUIT: "'and' 'or'",
+        roles.BOOLEAN: "not_operator",
+        roles.JUMP: "return_statement",
+        roles.BREAK: "break_statement",
+        roles.CONTINUE: "continue_statement",
+        roles.CALL: "call print_statement",
+        roles.ARGUMENTS: "call: argument_list generator_expression",
+        roles.ASSIGNMENT: "augmented_assignment named_expression; assignment: '='",
+        roles.COMPARISON: "comparison_operator",
+        roles.ARITHMETIC: "binary_operator unary_operator",
+        roles.SUBSCRIPT: "subscript",
+        roles.MEMBER: "attribute",
+        roles.DOT: "'.'",
+        roles.STRING: "string",
+        roles.OPAQUE: "string_content",
+        roles.SILENT: "line_continuation",
+        roles.NUMBER: "integer float",
+        roles.NULL: "none",
+        roles.ASYNC: "'await' 'yield'; for_statement with_statement: 'async'",
+    },
+    words={roles.SELF: "self cls"},
+    readings=_readings,
+    parameters=_parameters,
+    visibility=_visibility,
+    bindings={"assignment": "left"},
+    constructors=(b"__init__", b"__new__"),
+    assigned_fields=True,
+)

@@ -1,0 +1,74 @@
+"""Ruby. A module is a class too, and a block is part of its method."""
+
+from tree_sitter import Node
+
+from metrics_extractors.source import roles
+from metrics_extractors.source.language import PRIVATE, Header, Language, header_by_fields
+from metrics_extractors.source.languages.shared import ARITHMETIC, COMPARISONS
+
+
+def _header(node: Node) -> Header:
+    name, parameters, _, _ = header_by_fields(node)
+    if node.type == "module":  # unless it is only a namespace
+        body = node.child_by_field_name("body")
+        kinds = {child.type for child in body.named_children} if body else set()
+        return name, None, not kinds <= {"class", "module", "comment"}, b""
+    return name, parameters, True, b""
+
+
+def _visibility(modifiers: bytes, name: bytes) -> int | None:
+    return PRIVATE if name.startswith(b"@") or b"private" in modifiers else None
+
+
+TABLE = Language(
+    grammar="tree_sitter_ruby.language",
+    nodes={
+        roles.FUNCTION: "method singleton_method lambda",
+        roles.MODIFIED: "argument_list^: method",
+        roles.CLASS: "class module",
+        roles.SECTION: "body_statement: identifier",
+        roles.BASES: "superclass",
+        roles.TARGET: "assignment operator_assignment^: instance_variable class_variable; "
+        "left_assignment_list: instance_variable",
+        roles.OWN: "instance_variable class_variable",
+        roles.COMMENT: "comment uninterpreted",
+        roles.IF: "if unless if_modifier unless_modifier",
+        roles.DECISION: "elsif conditional if_guard unless_guard",
+        roles.LOOP: "while until for while_modifier until_modifier",
+        roles.NESTING: "call: block do_block",
+        roles.SWITCH: "case case_match",
+        roles.CASE: "when in_clause",
+        roles.TRY: "begin",
+        roles.CATCH: "rescue rescue_modifier",
+        roles.SHORT_CIRCUIT: "binary: '&&' '||' 'and' 'or'; operator_assignment: '&&=' '||='",
+        roles.BOOLEAN: "unary: '!' 'not'",
+        roles.JUMP: "return retry redo",
+        roles.BREAK: "break",
+        roles.CONTINUE: "next",
+        roles.CALL: "call yield",
+        roles.ARGUMENTS: "call: argument_list block do_block; yield: argument_list",
+        roles.ASSIGNMENT: "assignment operator_assignment",
+        roles.COMPARISON: f"binary: {COMPARISONS} '===' '<=>' '=~' '!~'",
+        roles.ARITHMETIC: f"binary: {ARITHMETIC} '**'; unary: '-' '~'",
+        roles.SUBSCRIPT: "element_reference",
+        roles.MEMBER: "call: '.' '&.'",
+        roles.DOT: "'.' '&.'",
+        roles.SELF: "self",
+        roles.STRING: "string heredoc_body regex subshell character delimited_symbol bare_string",
+        roles.NUMBER: "integer float",
+        roles.NULL: "nil",
+    },
+    words={
+        roles.IMPORT: "require require_relative autoload",
+        roles.ERROR: "raise",
+        roles.REPEATS: "each each_with_index each_with_object each_pair each_key each_value "
+        "each_line each_char times upto downto loop",
+        roles.ASYNC: "synchronize",
+    },
+    header=_header,
+    visibility=_visibility,
+    bindings={"assignment": "left"},
+    constructors=(b"initialize",),
+    interfaces=("module",),
+    assigned_fields=True,
+)

@@ -1,0 +1,162 @@
+"""The one walk over a syntax tree. It leaves arrays with an entry per node, in source order."""
+
+import re
+from collections.abc import Iterable
+from itertools import count
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+from tree_sitter import Node, Parser
+
+from metrics_extractors.source import roles
+from metrics_extractors.source.grammar import Grammar
+from metrics_extractors.source.language import child_of_kind
+
+Ints = NDArray[np.int64]
+
+_KIND, _START, _END = map(attrgetter, ("kind_id", "start_byte", "end_byte"))
+_WILDCARD = re.compile(rb"(?:case\s+|in\s+)?(?:_|default|else)\b")
+
+
+def _parse(grammar: Grammar, text: bytes) -> tuple[Node, bytes]:
+    parser = Parser(grammar.language)
+    attempts = []
+    for reading in _without_repeats(grammar.table.readings(text)):
+        attempts.append((parser.parse(reading).root_node, reading))
+        if not attempts[-1][0].has_error:
+            return attempts[-1]
+    return min(attempts, key=lambda tried: _damage(tried[0])) if attempts[1:] else attempts[0]
+
+
+def _without_repeats(readings: Iterable[bytes]) -> Iterable[bytes]:
+    previous = None
+    for reading in readings:
+        if reading != previous:
+            yield reading
+        previous = reading
+
+
+def _damage(root: Node) -> int:
+    """The bytes that the parser could not place."""
+    total, pending = 0, [root]
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            total += 1 + node.end_byte - node.start_byte
+        else:
+            pending += [child for child in node.children if child.has_error]
+    return total
+
+
+def _walk(root: Node) -> tuple[list[Node], list[int]]:
+    cursor = root.walk()
+    down, across, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
+    nodes: list[Node] = []
+    sizes: list[int] = []
+    while True:
+        node: Node = cursor.node  # type: ignore[assignment]
+        size = node.descendant_count
+        nodes.append(node)
+        sizes.append(size)
+        if size > 1 and down():
+            continue
+        while not across():
+            if not up():
+                return nodes, sizes
+
+
+def _parents(index: Ints, stop: Ints) -> Ints:
+    """Ordered by depth, siblings stand together, and the first follows its parent in the source."""
+    depth = index - np.bincount(stop).cumsum()[:-1]
+    order = depth.astype(np.uint16 if len(index) < 2**16 else np.uint32).argsort(kind="stable")
+    is_first = depth[order - 1] < depth[order]
+    parent = np.empty_like(index)
+    parent[order] = order[np.maximum.accumulate(index * is_first)] - 1
+    parent[0] = 0
+    return parent
+
+
+class Tree:
+    """Node `i` has the descendants `i + 1` up to `stop[i]`. Words are Halstead's operands."""
+
+    def __init__(self, grammar: Grammar, text: bytes) -> None:
+        root, self.text = _parse(grammar, text)
+        self.table = grammar.table
+        self.partial = root.has_error
+        self.nodes, sizes = _walk(root)
+        self.size = size = len(sizes)
+        index = np.arange(size)
+        spans = np.fromiter(sizes, np.int64, size)
+        self.stop = index + spans
+        self.start = np.fromiter(map(_START, self.nodes), np.int64, size)
+        self.kind = np.fromiter(map(_KIND, self.nodes), np.int64, size)
+        self.parent = _parents(index, self.stop)
+        group = grammar.group_of_kind.take(self.kind, mode="clip")
+        groups = grammar.roles.shape[1]
+        is_first = self.parent == index - 1
+        self.roles: Ints = grammar.roles.take(
+            (is_first * groups + group[self.parent]) * groups + group
+        )
+        self._read_tokens(spans == 1)
+        self._mark_words(grammar.words)
+        self._clear_wildcards()
+        self._mark_variables()
+
+    def has(self, role: int) -> NDArray[np.bool_]:
+        return (self.roles & role).astype(bool)
+
+    def find(self, role: int) -> Ints:
+        """The nodes that have any of these roles."""
+        return self.has(role).nonzero()[0]
+
+    def enclosing(self, outer: Ints, nodes: Ints) -> Ints:
+        """How many of the `outer` nodes each of `nodes` is inside."""
+        return outer.searchsorted(nodes) - np.sort(self.stop[outer]).searchsorted(nodes, "right")
+
+    def ends(self, nodes: Ints) -> list[int]:
+        return list(map(_END, map(self.nodes.__getitem__, nodes.tolist())))
+
+    def _read_tokens(self, is_leaf: NDArray[np.bool_]) -> None:
+        is_token = (is_leaf | self.has(roles.STRING | roles.NULL)) & ~self.has(
+            roles.SILENT | roles.COMMENT
+        )
+        is_token[0] = False
+        self.tokens = is_token.nonzero()[0]
+        is_word = self.roles[self.tokens] & (roles.NAMED | roles.KEYWORD) == roles.NAMED
+        self.operators = self.tokens[~is_word]
+        self.word_places = is_word.nonzero()[0]  # among the tokens
+        self.words = words = self.tokens[self.word_places]
+        text = self.text
+        spans = zip(self.start[words].tolist(), self.ends(words), strict=True)
+        self.spellings = [text[start:end] for start, end in spans]
+        # A word's id is the place of its first occurrence, so `spellings[id]` spells it.
+        self._ids: dict[bytes, int] = {}
+        ids = map(self._ids.setdefault, self.spellings, count())
+        self.word_ids = np.fromiter(ids, np.int64, len(words))
+
+    def _mark_words(self, marks: list[tuple[bytes, int]]) -> None:
+        if pattern := self.table.receivers:
+            marks = marks + [(name, roles.SELF) for name in set(re.findall(pattern, self.text))]
+        if present := [(self._ids[word], role) for word, role in marks if word in self._ids]:
+            by_id = np.zeros(len(self.words), np.int64)
+            for word_id, role in present:
+                by_id[word_id] |= role
+            self.roles[self.words] |= by_id[self.word_ids]
+
+    def _mark_variables(self) -> None:
+        """Marks those that no selector can tell from the types and values beside them."""
+        for index in self.find(roles.NAMES_VARIABLE | roles.PROMOTES).tolist():
+            role = self.roles.item(index) & roles.PROMOTES or roles.VARIABLE
+            node = self.nodes[self.parent[index] if role == roles.PROMOTES else index]
+            field = node.child_by_field_name
+            name = field("name") or field("pattern") or child_of_kind(node, "identifier")
+            if name:
+                place = self.words.searchsorted(self.start.searchsorted(name.start_byte))
+                self.roles[self.words[place : place + 1]] |= role
+
+    def _clear_wildcards(self) -> None:
+        arms = self.find(roles.ARM)
+        for arm, start in zip(arms.tolist(), self.start[arms].tolist(), strict=True):
+            if _WILDCARD.match(self.text, start):
+                self.roles[arm] &= ~roles.CASE

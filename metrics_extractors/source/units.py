@@ -1,0 +1,215 @@
+"""Gathers a file's scopes into classes, as a Java compiler would lay them out."""
+
+import re
+
+import numpy as np
+
+from metrics_extractors.source import roles
+from metrics_extractors.source.language import PRIVATE, PUBLIC
+from metrics_extractors.source.promise import Call, Method, Unit
+from metrics_extractors.source.references import References
+from metrics_extractors.source.scopes import CLASS, FUNCTION, MODULE_NAME, Outline, Scope
+from metrics_extractors.source.tree import Ints
+
+STATIC_INITIALISER = b"<clinit>"
+
+# Bytecode instructions per construct, from a fit to the published `loc` of Ant 1.7.
+_INSTRUCTIONS = {
+    roles.CALL: 2.0,
+    roles.CREATES: 1.0,
+    roles.DECISION: 2.0,
+    roles.ASSIGNMENT: 2.0,
+    roles.JUMP: 1.0,
+    roles.ARITHMETIC: 2.0,
+    roles.SUBSCRIPT: 2.0,
+    roles.STRING: 1.0,
+    roles.NUMBER: 1.0,
+}
+_INSTRUCTIONS_PER_WORD = 0.3
+_RETURN, _SUPER_CALL = 1, 2
+# A conditional jump each; but a handler needs none, and a switch only one.
+_JUMPS = {roles.DECISION: 1, roles.HANDLER: -1, roles.ARM: -1, roles.SELECTS: 1}
+_ACTIONS = dict.fromkeys((roles.CALL, roles.ASSIGNMENT, roles.DECISION), 1)
+_WEIGHTS = np.array(
+    [
+        [weights.get(1 << bit, 0) for weights in (_INSTRUCTIONS, _JUMPS, _ACTIONS)]
+        + [
+            1 << bit == role
+            for role in (roles.THROWS, roles.JOINS, roles.STRING, roles.INITIALISER)
+        ]
+        for bit in range(roles.COUNTED_BITS)
+    ],
+    np.float64,
+)
+_SUPER: frozenset[Call] = frozenset({(b"super", 0, True)})
+_STRING_BUILDER: frozenset[Call] = frozenset(
+    {(b"<builder>", 0, False), (b"append", 1, False), (b"toString", 0, False)}
+)
+
+
+class Layout:
+    """`units[i]` holds scope `i`. `declared` has each unit's own scope, if the file has it."""
+
+    def __init__(self, outline: Outline, references: References, counts: Ints) -> None:
+        self.outline = outline
+        self.references = references
+        self.table = outline.tree.table
+        self.declared: dict[Unit, int] = {}
+        self.units = self._assign_units()
+        self._static: set[Unit] = set()  # those that need a static initialiser
+        self._static_fields: set[tuple[Unit, bytes]] = set()
+        self._initialised: set[tuple[Unit, bytes]] = set()
+        self._add_fields()
+        words = np.bincount(references.owner, minlength=len(outline.scopes))
+        totals = counts @ _WEIGHTS
+        totals[:, 0] += words * _INSTRUCTIONS_PER_WORD
+        self._totals: list[list[float]] = totals.tolist()
+        self._add_methods()
+
+    def in_order(self) -> list[Unit]:
+        """The module is left out where it only holds classes."""
+        module, *classes = dict.fromkeys(self.units)
+        is_needed = module.methods or (not classes and len(self.outline.tree.tokens))
+        return [module, *classes] if is_needed else classes
+
+    def _assign_units(self) -> list[Unit]:
+        scopes = self.outline.scopes
+        units = {
+            place: Unit(scope.qualified, scope.start_byte, scope.end_byte)
+            for place, scope in enumerate(scopes)
+            if scope.holder == place and not scope.attached_to
+        }
+        self.declared = {unit: place for place, unit in units.items()}
+        named = {scopes[place].name: unit for place, unit in reversed(units.items())}
+        for place, scope in enumerate(scopes):
+            if name := scope.attached_to:
+                if name not in named:
+                    named[name] = Unit(name.decode(errors="replace"), scope.start_byte)
+                unit = units[place] = named[name]
+                unit.start_byte = min(unit.start_byte, scope.start_byte)
+                unit.end_byte = max(unit.end_byte, scope.end_byte)
+        return [units[scope.holder] for scope in scopes]
+
+    def _add_fields(self) -> None:
+        references, outline, tree = self.references, self.outline, self.outline.tree
+        holds_fields = np.array([scope.kind <= CLASS for scope in outline.scopes])
+        is_field = references.has(roles.VARIABLE) & holds_fields[references.owner]
+        if len(fieldless := tree.find(roles.IGNORES_FIELDS)):
+            is_field &= tree.enclosing(fieldless, tree.words) == 0
+        is_field |= references.has(roles.PROMOTES)
+        if self.table.assigned_fields:
+            is_field |= references.is_own & references.is_written()
+        words = is_field.nonzero()[0]
+        nodes, owners = tree.words[words].tolist(), references.owner[words].tolist()
+        for name, node, place in zip(references.spell(words), nodes, owners, strict=True):
+            unit = self.units[place]
+            if name not in unit.fields:
+                holder = outline.scopes[outline.scopes[place].holder]
+                modifiers = outline.modifiers_of(node)
+                unit.fields[name] = outline.visibility(holder, node, modifiers, name) == PRIVATE
+                if self.table.compiled_members:
+                    self._compile_field(unit, holder, name, node, modifiers)
+
+    def _compile_field(
+        self, unit: Unit, holder: Scope, name: bytes, node: int, modifiers: bytes
+    ) -> None:
+        tree = self.outline.tree
+        declarator = tree.parent.item(node)
+        inside = np.bitwise_or.reduce(tree.roles[declarator : tree.stop[declarator]]).item()
+        if not inside & roles.ASSIGNMENT:
+            return
+        if self._is_interface(holder):
+            modifiers = b"static final " + modifiers
+        is_simple = self.table.constant and not inside & (roles.CALL | roles.CREATES | roles.NULL)
+        if is_simple and re.search(self.table.constant, modifiers):
+            unit.inlined.add(name)
+        elif b"static" in modifiers:
+            self._static.add(unit)
+            self._static_fields.add((unit, name))
+        else:
+            self._initialised.add((unit, name))
+
+    def _is_interface(self, scope: Scope) -> bool:
+        return self.outline.tree.nodes[scope.node].type in self.table.interfaces
+
+    def _field_uses(self) -> list[set[bytes]]:
+        """Own members, and bare names that no local variable hides."""
+        references = self.references
+        is_bare = references.is_name & ~references.is_member
+        if not self.table.bare_members:  # but the module's variables are always bare
+            is_bare &= np.array([not s.holder for s in self.outline.scopes])[references.owner]
+        own = references.by_scope(references.is_own)
+        if not is_bare.any():
+            return own
+        bare, local = references.by_scope(is_bare), references.by_scope(references.is_declared)
+        return [
+            mine | (names - hidden) for mine, names, hidden in zip(own, bare, local, strict=True)
+        ]
+
+    def _add_methods(self) -> None:
+        scopes, uses = self.outline.scopes, self._field_uses()
+        for place, scope in enumerate(scopes):
+            if scope.kind > CLASS:
+                self.units[place].methods.append(self._method(place, scope, uses[place]))
+        for place, scope in enumerate(scopes):
+            if scope.kind <= CLASS:
+                self._add_loose_code(place, scope, uses[place])
+
+    def _method(self, place: int, scope: Scope, uses: set[bytes]) -> Method:
+        instructions, jumps, _, throws, joins, strings, _ = self._totals[place]
+        holder = self.outline.scopes[scope.holder]
+        class_name = holder.attached_to or holder.name
+        constructs = bool(class_name) and scope.name in (class_name, *self.table.constructors)
+        calls = self.references.calls[place]
+        if joins and strings:
+            calls = calls | _STRING_BUILDER
+        has_body = scope.kind == FUNCTION
+        return Method(
+            scope.name,
+            len(scope.parameters),
+            scope.visibility == PUBLIC,
+            0 if constructs else 1 if throws else 1 + int(jumps),
+            instructions + _RETURN if has_body else 0,
+            uses,
+            calls,
+            constructs,
+            has_body,
+            place,
+        )
+
+    def _add_loose_code(self, place: int, scope: Scope, uses: set[bytes]) -> None:
+        """Code outside methods: a script's statements, and the initial values of fields."""
+        unit = self.units[place]
+        instructions, jumps, actions, *_, static_blocks = self._totals[place]
+        calls = self.references.calls[place]
+        if unit.name == MODULE_NAME:
+            if actions:
+                script = Method(STATIC_INITIALISER, 0, False, 1 + int(jumps), instructions)
+                unit.methods.append(script._replace(uses=uses, calls=calls))
+            return
+        if actions:
+            # Declaring a field takes a name, a type and an assignment, but a constant runs no code.
+            unit.instructions += max(instructions - 3 * len(unit.inlined) - len(unit.fields), 0)
+        if self.table.compiled_members:
+            self._add_compiled_methods(unit, scope, calls, bool(static_blocks))
+
+    def _add_compiled_methods(
+        self, unit: Unit, scope: Scope, calls: set[Call], has_static_block: bool
+    ) -> None:
+        methods = unit.methods
+        if not self._is_interface(scope) and not any(method.constructs for method in methods):
+            public = self.table.visibility(scope.modifiers, scope.name)
+            is_public = (self.table.default_visibility if public is None else public) == PUBLIC
+            methods.append(Method(scope.name, 0, is_public, 0, _RETURN, constructs=True))
+        initialised = {name for name in unit.fields if (unit, name) in self._initialised}
+        for place, method in enumerate(methods):
+            if method.constructs:
+                chained = any(name in (b"super", b"this") for name, _, _ in method.calls)
+                methods[place] = method._replace(
+                    uses=method.uses | initialised,
+                    calls=method.calls | calls | (frozenset() if chained else _SUPER),
+                    instructions=method.instructions + _SUPER_CALL,
+                )
+        if has_static_block or unit in self._static:
+            static = {name for name in unit.fields if (unit, name) in self._static_fields}
+            methods.append(Method(STATIC_INITIALISER, 0, False, 0, _RETURN, static, calls, True))
