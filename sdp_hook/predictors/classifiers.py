@@ -1,0 +1,99 @@
+"""The forward passes of the three classifiers. Each gives the probability of a defect."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sdp_hook.predictors.elm import sigmoid
+from sdp_hook.predictors.model_file import Array, ModelFile
+
+_MAX_TREES = 1000
+_MAX_DEPTH = 64
+_MAX_NETWORK_NODES = 4096
+
+
+@dataclass(frozen=True)
+class NaiveBayes:
+    """Gaussian, so its log odds are a quadratic in each input."""
+
+    square: Array
+    linear: Array
+    constant: float
+
+    @classmethod
+    def from_file(cls, model: ModelFile) -> "NaiveBayes":
+        width = len(model.features())
+        square, linear = model.array("bayes.square", width), model.array("bayes.linear", width)
+        return cls(square, linear, model.number("bayes.constant"))
+
+    def predict(self, inputs: Array) -> Array:
+        return sigmoid(inputs**2 @ self.square + inputs @ self.linear + self.constant)
+
+
+@dataclass(frozen=True)
+class Networks:
+    """The mean of several networks with two ReLU layers each."""
+
+    layers: tuple[tuple[Array, Array], ...]  # weights (network, in, out); biases (network, 1, out)
+
+    @classmethod
+    def from_file(cls, model: ModelFile) -> "Networks":
+        layers, count, width = [], None, len(model.features())
+        for index, outputs in enumerate((None, None, 1)):
+            weights = model.array(f"networks.weights{index}", count, width, outputs)
+            count, _, width = weights.shape
+            model.require(count * width <= _MAX_NETWORK_NODES, "its networks are too large")
+            layers.append((weights, model.array(f"networks.biases{index}", count, 1, width)))
+        return cls(tuple(layers))
+
+    def predict(self, inputs: Array) -> Array:
+        for weights, biases in self.layers[:-1]:
+            inputs = np.maximum(inputs @ weights + biases, 0)
+        weights, biases = self.layers[-1]
+        mean: Array = sigmoid(inputs @ weights + biases)[:, :, 0].mean(axis=0)
+        return mean
+
+
+@dataclass(frozen=True)
+class Trees:
+    """The mean of several decision trees, with all their nodes in one list."""
+
+    roots: Array
+    feature: Array
+    threshold: Array
+    children: Array  # (node, 2): where to go up to the threshold, and above; a leaf stays put
+    probability: Array
+    depth: int
+
+    @classmethod
+    def from_file(cls, model: ModelFile) -> "Trees":
+        feature = model.array("trees.feature", None, integer=True)
+        nodes = len(feature)
+        trees = cls(
+            model.array("trees.roots", None, integer=True),
+            feature,
+            model.array("trees.threshold", nodes),
+            model.array("trees.children", nodes, 2, integer=True),
+            model.array("trees.probability", nodes),
+            int(model.number("trees.depth", 0, _MAX_DEPTH)),
+        )
+        model.require(len(trees.roots) <= _MAX_TREES, "it has too many trees")
+        for values, highest in (
+            (trees.roots, nodes - 1),
+            (trees.children, nodes - 1),
+            (trees.feature, len(model.features()) - 1),
+            (trees.probability, 1),
+        ):
+            model.require(values.min() >= 0 and values.max() <= highest, "its trees are broken")
+        return trees
+
+    def predict(self, inputs: Array) -> Array:
+        # scikit-learn's trees see single-precision inputs.
+        cells = inputs.astype(np.float32).astype(np.float64).ravel()
+        row_starts = np.arange(len(inputs)) * inputs.shape[1]
+        nodes = np.repeat(self.roots[:, None], len(inputs), axis=1)
+        for _ in range(self.depth):
+            above = cells.take(self.feature.take(nodes) + row_starts) > self.threshold.take(nodes)
+            nodes = self.children.take(2 * nodes + above)
+        mean: Array = self.probability.take(nodes).mean(axis=0)
+        return mean

@@ -1,0 +1,72 @@
+"""Labelled rows, and ways to split them that keep identical rows on one side."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sdp_hook.predictors.model_file import Array
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    features: tuple[str, ...]
+    X: Array
+    faults: Array
+    size: Array  # of each row's code: the baseline, and the effort of reading it
+    release: Array  # the name of the table that each row came from
+    size_column: int | None = None  # where `X` holds the size, if it does
+
+    def __len__(self) -> int:
+        return len(self.faults)
+
+    @property
+    def project(self) -> Array:
+        releases, index = np.unique(self.release, return_inverse=True)
+        names: Array = np.array([project_of(release) for release in releases])[index]
+        return names
+
+    def rows(self, chosen: Array) -> "Dataset":
+        parts = {name: getattr(self, name)[chosen] for name in ("X", "faults", "size", "release")}
+        return replace(self, **parts)
+
+    def columns(self, features: tuple[str, ...]) -> "Dataset":
+        """The size column must be among them."""
+        size = None if self.size_column is None else features.index(self.features[self.size_column])
+        X = self.X[:, [self.features.index(name) for name in features]]
+        return replace(self, features=features, X=X, size_column=size)
+
+    def without(self, test: "Dataset") -> "Dataset":
+        """Drops the rows whose metrics also occur in `test`."""
+        twins = twin_numbers(np.vstack([self.X, test.X]))
+        return self.rows(~np.isin(twins[: len(self)], twins[len(self) :]))
+
+
+def project_of(release: str) -> str:
+    """`ant-1.7`, `pbeans2` and `xerces-init` are releases of ant, pbeans and xerces."""
+    return re.sub(r"[-_ ]?(v?\d[\d.]*|init)$", "", release, flags=re.IGNORECASE) or release
+
+
+def join(name: str, parts: Sequence[Dataset]) -> Dataset:
+    """Instance-level fusion: the rows of several datasets with the same columns."""
+    names = ("X", "faults", "size", "release")
+    joined = {key: np.concatenate([getattr(part, key) for part in parts]) for key in names}
+    return replace(parts[0], name=name, **joined)
+
+
+def twin_numbers(X: Array) -> Array:
+    """A number for each row, shared by rows with identical metrics."""
+    numbers: dict[bytes, int] = {}
+    return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in X + 0.0])
+
+
+def strict_folds(data: Dataset, count: int, seed: int) -> Array:
+    """Each row's fold. Identical rows share one, and faulty rows are dealt out evenly."""
+    twins = twin_numbers(data.X)
+    faulty = np.bincount(twins, data.faults) > 0
+    shuffled = np.random.default_rng(seed).permutation(len(faulty))
+    order = shuffled[np.argsort(faulty[shuffled], kind="stable")]
+    folds: Array = (np.argsort(order) % count)[twins]
+    return folds

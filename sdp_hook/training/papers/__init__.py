@@ -1,0 +1,1 @@
+"""The two papers' experiments, as published and under a strict protocol."""

@@ -1,0 +1,1 @@
+"""Rebuilds the papers' model files from tables of metrics."""

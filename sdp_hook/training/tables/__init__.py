@@ -1,0 +1,1 @@
+"""Reads tables of metrics as people save them. It needs no training library."""
