@@ -1,0 +1,127 @@
+"""`sdp-hook models`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from metrics_extractors.errors import UserError
+from metrics_extractors.history.git import NotARepositoryError
+from sdp_hook.cli import command_app, options
+from sdp_hook.reports.escaping import json_text, plain
+from sdp_hook.terminal import warn
+
+_URL_HELP = "A folder, s3://BUCKET/PATH or, for reading, an https:// URL."
+Url = Annotated[str, typer.Argument(metavar="URL", help=_URL_HELP)]
+
+app = command_app()
+
+
+@app.callback(no_args_is_help=True)
+def models() -> None:
+    """See the models in use, and share them through a store."""
+
+
+@app.command("list")
+def list_models(
+    url: Annotated[str | None, typer.Argument(metavar="[URL]", help=_URL_HELP)] = None,
+    model: options.Model = None,
+) -> None:
+    """Say which file is in use for each kind of model, or list a store's versions."""
+    from sdp_hook.integrations.store import inventory
+    from sdp_hook.integrations.store.address import open_store
+    from sdp_hook.integrations.store.versions import all_versions
+
+    in_use = inventory.models_in_use(model, _root())
+    if url is not None:
+        _print(inventory.version_table(all_versions(open_store(url)), in_use))
+        return
+    _print(inventory.use_table(in_use))
+    for entry in in_use.values():
+        entry.load()
+
+
+@app.command()
+def show(
+    kind: Annotated[
+        str | None, typer.Argument(metavar="[KIND]", help="Such as risk; all unless given.")
+    ] = None,
+    model: options.Model = None,
+    format_name: Annotated[
+        Literal["text", "json"],
+        typer.Option("--format", case_sensitive=False, help="json leaves nothing out."),
+    ] = "text",
+) -> None:
+    """Print a model's card: what it was trained on, and how well it did."""
+    from sdp_hook.integrations.store import card, inventory
+
+    in_use = inventory.models_in_use(model, _root())
+    chosen = [inventory.choose(in_use, kind)] if kind else list(in_use.values())
+    if format_name == "json":
+        print(json_text([card.facts(entry) for entry in chosen], 2))
+    else:
+        _print([line for entry in chosen for line in ("", *card.lines(entry))][1:])
+
+
+@app.command()
+def push(
+    url: Url,
+    model: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Push the models in DIR, not the repository's."),
+    ] = None,
+) -> None:
+    """Add a set of models to a store, as its latest version."""
+    from sdp_hook.integrations.store.address import open_store
+    from sdp_hook.integrations.store.models import push_models
+    from sdp_hook.integrations.store.versions import latest_version
+    from sdp_hook.predictors import catalog
+
+    store = open_store(url, writing=True)
+    own = catalog.local_overrides(model, None if model else _root())
+    before = latest_version(store)
+    if not own and before:  # run in the wrong folder, this would hide the team's models
+        raise UserError(f"{catalog.REPOSITORY_FOLDER} holds no models to push; give --model DIR")
+    version = push_models(store, own or catalog.ModelFolders(catalog.prebuilt_folder()))
+    if version == before:
+        _print([f"Nothing to push: version {version.number} in {store.name} holds these models."])
+        return
+    names = ", ".join(version.models) + ("" if own else " (all prebuilt)")
+    _print([f"Pushed version {version.number} to {store.name}: {names}"])
+    if before and (dropped := sorted(before.models.keys() - version.models.keys())):
+        warn(f"unlike version {before.number}, it has no {', '.join(dropped)}")
+
+
+@app.command()
+def pull(
+    url: Url,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write to DIR, not to .sdp-hook/models.")
+    ] = None,
+    version: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Version N, not the latest.")
+    ] = None,
+) -> None:
+    """Fetch a version from a store, check it, and only then put it in place."""
+    from sdp_hook.integrations.store.models import install_models, pull_models
+    from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
+
+    pulled = pull_models(url, version)
+    folder, number = out or _root() / REPOSITORY_FOLDER, pulled.version.number
+    others = install_models(pulled, folder)
+    _print([f"Pulled version {number} into {folder}: {', '.join(pulled.files)}"])
+    for name, removed in others.items():
+        fate = "was removed; the store holds it" if removed else "stays, since the store lacks it"
+        warn(f"{name} is not part of version {number}, and {fate}")
+
+
+def _root() -> Path:
+    try:
+        return options.open_repository().root
+    except NotARepositoryError:
+        return Path.cwd()
+
+
+def _print(lines: Iterable[str]) -> None:
+    print("\n".join(map(plain, lines)))
