@@ -1,5 +1,7 @@
 """Workflow commands that GitHub Actions shows as annotations."""
 
+from collections.abc import Sequence
+
 from sdp_hook.reports.escaping import plain
 from sdp_hook.reports.findings import Finding, findings
 from sdp_hook.reports.summary import headline
@@ -33,11 +35,13 @@ def _annotations(found: list[Finding], total: int) -> list[str]:
 
 
 def _annotation(level: str, finding: Finding, total: int) -> str:
-    properties = {
-        "file": plain(finding.file.path),
-        "line": str(finding.line),
-        "title": f"{finding.file.level.title()} risk ({finding.rank:,} of {total:,})",
-    }
-    listed = ",".join(f"{key}={text.translate(_IN_PROPERTY)}" for key, text in properties.items())
-    message = "\n".join(finding.sentences)[:_MESSAGE_LIMIT]
-    return f"::{level} {listed}::{message.translate(_IN_MESSAGE)}\n"
+    title = f"{finding.file.level.title()} risk ({finding.rank:,} of {total:,})"
+    return command(
+        level, finding.sentences, file=finding.file.path, line=str(finding.line), title=title
+    )
+
+
+def command(level: str, lines: Sequence[str], **properties: str) -> str:
+    listed = (f"{key}={plain(text).translate(_IN_PROPERTY)}" for key, text in properties.items())
+    message = "\n".join(map(plain, lines))[:_MESSAGE_LIMIT]
+    return f"::{level} {','.join(listed)}::{message.translate(_IN_MESSAGE)}\n"

@@ -1,0 +1,137 @@
+name: sdp-hook
+description: Rank a pull request's files by their risk of needing a bug fix, and mark the lines to read.
+branding:
+  icon: crosshair
+  color: orange
+
+inputs:
+  fail-on:
+    description: Fail the job at this level or above (medium, high or never). By default the base branch's settings decide.
+    default: ""
+  waive-label:
+    description: A pull request with this label passes whatever its level.
+    default: ""
+  comment:
+    description: Keep one comment on the pull request up to date. Needs write access to pull requests.
+    default: "false"
+  sarif:
+    description: Upload the findings to code scanning. Needs write access to security events.
+    default: "false"
+  model:
+    description: A folder of models in the base branch, or the URL of a model store.
+    default: ""
+  packages:
+    description: Python packages that the model store's URL needs, such as s3fs.
+    default: ""
+  path:
+    description: Where the repository is checked out, if not at the top of the workspace.
+    default: .
+  token:
+    description: Fetches history, reads labels and writes the comment.
+    default: ${{ github.token }}
+
+outputs:
+  level:
+    description: The level of the change (low, medium or high).
+    value: ${{ steps.check.outputs.level }}
+  risk:
+    description: The chance, from 0 to 1, that any changed file will need a fix.
+    value: ${{ steps.check.outputs.risk }}
+  gate:
+    description: What fail-on decided (off, passed, waived or failed).
+    value: ${{ steps.check.outputs.gate }}
+  report:
+    description: The path of the JSON report.
+    value: ${{ steps.check.outputs.report }}
+  html:
+    description: The path of the HTML report.
+    value: ${{ steps.check.outputs.html }}
+  sarif:
+    description: The path of the SARIF report.
+    value: ${{ steps.check.outputs.sarif }}
+
+# Python always runs with -I, so that nothing in the checkout can be imported.
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.11"
+        update-environment: false
+
+    - id: locate
+      name: Locate the install
+      shell: bash
+      env:
+        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+        SDP_MODEL: ${{ inputs.model }}
+        SDP_PACKAGES: ${{ inputs.packages }}
+      run: |
+        # In a container or on a self-hosted runner, this Python cannot find its library unaided.
+        export LD_LIBRARY_PATH="${SDP_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/integrations/github/install.py" locate
+
+    - id: install-cache
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.locate.outputs.folder }}
+        key: sdp-hook-install-${{ runner.os }}-${{ runner.arch }}-${{ steps.locate.outputs.key }}
+
+    - name: Install
+      shell: bash
+      env:
+        LD_LIBRARY_PATH: ${{ steps.locate.outputs.libraries }}
+        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+        SDP_MODEL: ${{ inputs.model }}
+        SDP_PACKAGES: ${{ inputs.packages }}
+      run: '"$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/integrations/github/install.py" install'
+
+    # Caches are saved here and not after the job, when later steps could have changed them.
+    - if: steps.install-cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.locate.outputs.folder }}
+        key: ${{ steps.install-cache.outputs.cache-primary-key }}
+
+    - id: index-cache
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ inputs.path }}/.git/sdp-hook
+        key: sdp-hook-index-${{ steps.locate.outputs.key }}-${{ github.sha }}
+        restore-keys: sdp-hook-index-${{ steps.locate.outputs.key }}-
+
+    - id: check
+      name: Score the change
+      shell: bash
+      env:
+        LD_LIBRARY_PATH: ${{ steps.locate.outputs.libraries }}
+        SDP_PYTHON: ${{ steps.locate.outputs.python }}
+        SDP_FAIL_ON: ${{ inputs.fail-on }}
+        SDP_WAIVE_LABEL: ${{ inputs.waive-label }}
+        SDP_COMMENT: ${{ inputs.comment }}
+        SDP_SARIF: ${{ inputs.sarif }}
+        SDP_MODEL: ${{ inputs.model }}
+        SDP_PATH: ${{ inputs.path }}
+        SDP_TOKEN: ${{ inputs.token }}
+      run: '"$SDP_PYTHON" -I -X utf8 -m sdp_hook.integrations.github'
+
+    - if: steps.index-cache.outputs.cache-hit != 'true' && steps.check.outputs.head != ''
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ inputs.path }}/.git/sdp-hook
+        key: ${{ steps.index-cache.outputs.cache-primary-key }}
+
+    - if: steps.check.outputs.sarif-ref != ''
+      uses: github/codeql-action/upload-sarif@ff2f1c621b7f889edc0d3c761ac2e6a3f8cdb0dd # v4.37.7
+      with:
+        sarif_file: ${{ steps.check.outputs.sarif }}
+        checkout_path: ${{ github.workspace }}/${{ inputs.path }}
+        ref: ${{ steps.check.outputs.sarif-ref }}
+        sha: ${{ steps.check.outputs.head }}
+        category: sdp-hook
+
+    - if: steps.check.outputs.gate == 'failed'
+      name: Fail on risk
+      shell: bash
+      run: exit 1

@@ -1,0 +1,1 @@
+"""The GitHub Action's logic; `action.yml` only wires it up."""

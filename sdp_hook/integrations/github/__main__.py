@@ -1,0 +1,23 @@
+import os
+import sys
+
+from sdp_hook.cli import describe_failure
+from sdp_hook.integrations.github.install import leave_the_checkout
+from sdp_hook.reports.github import command
+
+
+def main() -> None:
+    leave_the_checkout()
+    try:
+        from sdp_hook.integrations.github.action import run
+
+        run()
+    except Exception as error:
+        if os.environ.get("SDP_HOOK_DEBUG"):
+            raise
+        sys.stdout.write(command("error", [describe_failure(error)], title="sdp-hook"))
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

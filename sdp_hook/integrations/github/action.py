@@ -1,0 +1,110 @@
+"""One run of the Action: fetch, score, then publish."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from metrics_extractors.errors import UserError
+from metrics_extractors.history.git import NotARepositoryError, Repository
+from sdp_hook.integrations.github.api import Api, ApiError
+from sdp_hook.integrations.github.comment import post_comment
+from sdp_hook.integrations.github.events import Event, Span, fetch_span
+from sdp_hook.integrations.github.gate import Gate, decide_gate
+from sdp_hook.integrations.github.inputs import Inputs
+from sdp_hook.integrations.github.install import set_outputs
+from sdp_hook.integrations.github.models import chosen_models
+from sdp_hook.integrations.github.remote import Remote
+from sdp_hook.reports import Format, render
+from sdp_hook.reports.github import command
+from sdp_hook.reports.markdown import COMMENT_BYTES, Summary
+from sdp_hook.reports.markdown_text import prose
+from sdp_hook.scoring.report import Report
+from sdp_hook.scoring.requests import Request
+from sdp_hook.scoring.scorer import Scorer
+from sdp_hook.settings import Settings
+from sdp_hook.terminal import warn
+
+_SUMMARY_BYTES = 1_000_000  # GitHub drops a job summary of more than 1 MiB
+_FILES: dict[Format, tuple[str, str]] = {  # by format: the output's name, and the file's
+    "json": ("report", "report.json"),
+    "html": ("html", "report.html"),
+    "sarif": ("sarif", "report.sarif"),
+}
+
+
+def run() -> None:
+    inputs, event = Inputs.read(), Event.read()
+    remote = Remote(_open_checkout(inputs.checkout), inputs.token)
+    if (span := fetch_span(event, remote)) is None:
+        warn("the ref was deleted, so there is nothing to score")
+        set_outputs({"level": "low", "risk": "0", "gate": "off"})
+        return
+    report, settings = _score(remote.repository, span, inputs.model)
+    api = Api(os.environ["GITHUB_API_URL"], os.environ["GITHUB_REPOSITORY"], inputs.token)
+    gate = decide_gate(report, inputs.fail_on or settings.fail_on, inputs.waive_label, event, api)
+
+    sys.stdout.write(render(report, "github"))
+    if gate.explanation:
+        level = "error" if gate.state == "failed" else "notice"
+        sys.stdout.write(command(level, [gate.explanation], title=f"Gate {gate.state}"))
+    with Path(os.environ["GITHUB_STEP_SUMMARY"]).open("ab") as summary:
+        summary.write(_markdown(report, gate, None, _SUMMARY_BYTES).encode())
+    set_outputs(_write_files(report) | _outputs(report, gate, _sarif_ref(event, inputs)))
+    if inputs.comment and event.is_pull_request and event.pull_number:
+        _comment(api, event.pull_number, _markdown(report, gate, settings.top, COMMENT_BYTES))
+
+
+def _open_checkout(folder: Path) -> Repository:
+    try:
+        return Repository(folder)
+    except NotARepositoryError as error:
+        remedy = "run actions/checkout first, and give both steps the same `path`"
+        raise UserError(f"{folder} holds no git repository; {remedy}") from error
+
+
+def _score(repository: Repository, span: Span, model: str) -> tuple[Report, Settings]:
+    request = Request(base=span.base, head=span.head) if span.base else Request(commit=span.head)
+    models = chosen_models(model, repository, span.trusted)
+    with Scorer(repository, trusted=span.trusted, model=models, excerpts=True) as scorer:
+        return scorer.check(request.read(repository)), scorer.settings
+
+
+def _markdown(report: Report, gate: Gate, top: int | None, max_bytes: int) -> str:
+    home = f"{os.environ['GITHUB_SERVER_URL']}/{os.environ['GITHUB_REPOSITORY']}"
+    verdict = f"\n**Gate {gate.state}.** {prose(gate.explanation)}\n" if gate.explanation else ""
+    summary = Summary(report, f"{home}/blob/{report.head}")
+    return summary.text(top, max_bytes - len(verdict.encode())) + verdict
+
+
+def _write_files(report: Report) -> dict[str, str]:
+    folder = Path(tempfile.mkdtemp(prefix="sdp-hook-report-", dir=os.environ["RUNNER_TEMP"]))
+    for format_name, (_, name) in _FILES.items():
+        (folder / name).write_bytes(render(report, format_name).encode())
+    return {output: str(folder / name) for output, name in _FILES.values()}
+
+
+def _outputs(report: Report, gate: Gate, sarif_ref: str) -> dict[str, str]:
+    return {
+        "level": report.level,
+        "risk": f"{report.risk:.4f}",
+        "gate": gate.state,
+        "head": report.head or "",
+        "sarif-ref": sarif_ref,
+    }
+
+
+def _sarif_ref(event: Event, inputs: Inputs) -> str:
+    """Empty for no upload. A merge queue's branch is gone before anyone could read its alerts."""
+    if not inputs.sarif or event.name == "merge_group":
+        return ""
+    return f"refs/pull/{event.pull_number}/head" if event.is_pull_request else event.ref
+
+
+def _comment(api: Api, number: int, text: str) -> None:
+    """Never fails the job: the annotations and the summary are there without it."""
+    try:
+        post_comment(api, number, text)
+    except ApiError as error:
+        hint = "; it needs `pull-requests: write`, which a fork's job never has"
+        warn(f"no comment was posted: {error}{hint if error.is_refusal else ''}")

@@ -1,0 +1,87 @@
+"""Fetching the history that a default checkout lacks. No ref, file or setting is changed."""
+
+import base64
+import os
+from urllib.parse import urlsplit
+
+from metrics_extractors.history.git import GitError, Repository, decode, run_git
+from sdp_hook.terminal import warn
+
+_QUIET_FETCH = (
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-write-fetch-head",
+    "--no-auto-gc",
+)
+
+
+class Remote:
+    """The checkout's `origin`. `repository` is reopened after each fetch."""
+
+    def __init__(self, repository: Repository, token: str) -> None:
+        self.repository = repository
+        self._env = _online_environment(repository, token)
+
+    def tip(self, ref: str) -> str | None:
+        """Where a ref points now, if it exists and the remote answers."""
+        try:
+            listing = self._git("ls-remote", "origin", ref)
+        except GitError as error:
+            warn(str(error))
+            return None
+        pairs = (line.partition("\t") for line in listing.splitlines())
+        return next((commit for commit, _, name in pairs if name == ref), None)
+
+    def fetch(self, *commits: str) -> None:
+        """Gets these commits with all their history; it is an error only if one stays absent."""
+        repository = self.repository
+        if self._holds(commits) and not (repository.is_shallow or repository.is_partial):
+            return
+        depth = ["--unshallow"] if repository.is_shallow else []
+        blobs = ["--refetch", "--no-filter"] if repository.is_partial else []
+        try:
+            self._git(*_QUIET_FETCH, *depth, *blobs, "origin", *commits)
+        except GitError as error:
+            if not self._holds(commits):
+                remedy = "give the job `contents: read`, or check out with `fetch-depth: 0`"
+                raise GitError(f"{error}; {remedy}") from error
+            warn(str(error))
+        self.repository = Repository(repository.root)
+
+    def offers(self, commit: str) -> bool:
+        """Fetches a commit that the remote may have dropped."""
+        try:
+            self.fetch(commit)
+        except GitError:
+            return False
+        return True
+
+    def merge_base(self, commit: str, *others: str) -> str | None:
+        """The latest ancestor of `commit` that any of the others has too."""
+        return self.repository.text("merge-base", commit, *others, ok=(0, 1)) or None
+
+    def _holds(self, commits: tuple[str, ...]) -> bool:
+        try:
+            return all(map(self.repository.find_commit, commits))
+        except GitError:  # in a partial clone git dies on an absent object
+            return False
+
+    def _git(self, *args: str) -> str:
+        return decode(run_git(args, self.repository.root, self._env))
+
+
+def _online_environment(repository: Repository, token: str) -> dict[str, str]:
+    settings = {"core.hooksPath": os.devnull}
+    server = urlsplit(os.environ.get("GITHUB_SERVER_URL", ""))
+    header = f"http.{server.scheme}://{server.netloc}/.extraheader"
+    # Unless `persist-credentials` is false the checkout has this header, and two are refused.
+    if token and server.netloc and header not in repository.config:
+        credential = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+        settings[header] = f"AUTHORIZATION: basic {credential}"
+    env = repository.env | {"GIT_ALLOW_PROTOCOL": "https:http:ssh:file", "GIT_TERMINAL_PROMPT": "0"}
+    first = int(env.get("GIT_CONFIG_COUNT") or 0)
+    for number, (key, value) in enumerate(settings.items(), first):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return env | {"GIT_CONFIG_COUNT": str(first + len(settings))}
