@@ -4,9 +4,15 @@ const LINE_CLASS = { "+": ".added", "-": ".removed", " ": "" };
 function hunkFigure(file, hunk) {
   const lines = hunk.lines.map(([sign, line, text]) => {
     const first = line === file.line ? ".first" : "";
-    return el(`div.line${LINE_CLASS[sign]}${first}`, { "data-gutter": `${line ?? ""} ${sign}` }, text);
+    return el(
+      `div.line${LINE_CLASS[sign]}${first}`,
+      { "data-gutter": `${line ?? ""} ${sign}` },
+      text,
+    );
   });
-  return el("figure.hunk", {},
+  return el(
+    "figure.hunk",
+    {},
     el("figcaption", {}, hunk.function ?? "outside any function"),
     el("div.scroll", { tabindex: 0 }, lines),
     hunk.omitted && el("p", {}, `… ${count(hunk.omitted, "more added line")}`),
@@ -14,10 +20,30 @@ function hunkFigure(file, hunk) {
 }
 
 function changeCard(file) {
-  const churn = el("span.churn", {}, el("span", {}, `+${number(file.added)}`), ` −${number(file.deleted)}`);
-  const hunks = file.hunks.length && el("div", {}, file.hunks.map((hunk) => hunkFigure(file, hunk)));
-  const card = el("details.card", {},
-    el("summary", {}, riskPill(file), placeLabel(file), file.test && el("small", {}, "test"), churn),
+  const churn = el(
+    "span.churn",
+    {},
+    el("span", {}, `+${number(file.added)}`),
+    ` −${number(file.deleted)}`,
+  );
+  const hunks =
+    file.hunks.length &&
+    el(
+      "div",
+      {},
+      file.hunks.map((hunk) => hunkFigure(file, hunk)),
+    );
+  const card = el(
+    "details.card",
+    {},
+    el(
+      "summary",
+      {},
+      riskPill(file),
+      placeLabel(file),
+      file.test && el("small", {}, "test"),
+      churn,
+    ),
     el("div.change", {}, facts(file), hunks),
   );
   card.open = file.rank === 1 || (file.rank <= OPEN_AT_FIRST && file.level !== "low" && !file.test);

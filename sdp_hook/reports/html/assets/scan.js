@@ -4,13 +4,21 @@ let inFolder = files;
 
 function openFile(file) {
   const close = el("button", { click: () => drawer.close() }, "Close");
-  const header = el("header", {}, riskPill(file), el("h2", { id: "drawer-title" }, placeLabel(file)), close);
+  const header = el(
+    "header",
+    {},
+    riskPill(file),
+    el("h2", { id: "drawer-title" }, placeLabel(file)),
+    close,
+  );
   drawer.replaceChildren(el("div", {}, header, facts(file)));
   drawer.showModal();
 }
 
 function searchText(file) {
-  file.text ??= [file.path, file.level, ...file.reasons, ...file.functions.map(([name]) => name)].join("\n").toLowerCase();
+  file.text ??= [file.path, file.level, ...file.reasons, ...file.functions.map(([name]) => name)]
+    .join("\n")
+    .toLowerCase();
   return file.text;
 }
 

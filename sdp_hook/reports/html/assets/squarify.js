@@ -12,9 +12,11 @@ function squarify(nodes, box) {
     let offset = 0;
     for (const area of row) {
       const length = area / depth;
-      boxes.push(upright
-        ? { x, y: y + offset, width: depth, height: length }
-        : { x: x + offset, y, width: length, height: depth });
+      boxes.push(
+        upright
+          ? { x, y: y + offset, width: depth, height: length }
+          : { x: x + offset, y, width: length, height: depth },
+      );
       offset += length;
     }
     if (upright) [x, width] = [x + depth, width - depth];

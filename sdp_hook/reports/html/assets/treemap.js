@@ -1,13 +1,22 @@
 const HEADER = 20; // pixels above a folder's contents
 const SMALLEST_CELL = 170; // square pixels; smaller neighbours share one cell
-const HINT = "Choose a folder to zoom in, or a file for its reasons. A folder too small to open shows its share of risky lines.";
+const HINT =
+  "Choose a folder to zoom in, or a file for its reasons. A folder too small to open shows its share of risky lines.";
 
 /** A node is a file, or has `children`. Either way `worst` is its riskiest file. */
 function group(name, children) {
   children.sort((a, b) => b.size - a.size);
   const total = (key) => children.reduce((sum, child) => sum + child[key], 0);
   const worst = children.map((child) => child.worst).reduce((a, b) => (b.risk > a.risk ? b : a));
-  return { name, children, worst, size: total("size"), count: total("count"), high: total("high"), medium: total("medium") };
+  return {
+    name,
+    children,
+    worst,
+    size: total("size"),
+    count: total("count"),
+    high: total("high"),
+    medium: total("medium"),
+  };
 }
 
 function leaf(name, file) {
@@ -25,7 +34,9 @@ function folderTree(name, members, start = 0) {
   }
   const inner = [...folders].map(([part, held]) => folderTree(part, held, start + part.length));
   const onlyFolder = !leaves.length && inner.length === 1;
-  return onlyFolder ? { ...inner[0], name: name + inner[0].name } : group(name, [...inner, ...leaves]);
+  return onlyFolder
+    ? { ...inner[0], name: name + inner[0].name }
+    : group(name, [...inner, ...leaves]);
 }
 
 const filesIn = (node) => (node.children ? node.children.flatMap(filesIn) : [node.worst]);
@@ -51,7 +62,9 @@ function visibleChildren(node, box) {
   const rest = node.children.slice(kept);
   if (rest.length < 2) return node.children;
   const merged = group(`${number(rest.length)} smaller`, rest);
-  return [...node.children.slice(0, kept), { ...merged, loose: true }].sort((a, b) => b.size - a.size);
+  return [...node.children.slice(0, kept), { ...merged, loose: true }].sort(
+    (a, b) => b.size - a.size,
+  );
 }
 
 function describe(node) {
@@ -65,13 +78,18 @@ function tile(node, box, isOpen) {
   const single = node.count === 1;
   const kind = isOpen ? "folder" : `cell.${single ? node.worst.level : "mixed"}`;
   const button = el(`button.${kind}`, { tabindex: -1, "aria-label": describe(node) });
-  const share = (lines) => `${(100 * lines) / node.size}%`;
+  const share = (lines) => (lines ? `max(2px, ${(100 * lines) / node.size}%)` : "0%");
   if (box.width > 44 && box.height > 20) button.append(el("span", {}, node.name));
-  if (box.width > 44 && box.height > 38 && !isOpen) {
-    button.append(single ? el("b", {}, node.worst.percent) : el("span", {}, !node.loose && count(node.count, "file")));
+  if (box.width > 44 && box.height > 38 && !isOpen && (single || box.width > 64)) {
+    button.append(
+      single
+        ? el("b", {}, node.worst.percent)
+        : el("span", {}, !node.loose && count(node.count, "file")),
+    );
   }
   const gap = box.width > 5 && box.height > 5 ? 2 : 0;
-  button.style.cssText = `left:${box.x + gap / 2}px;top:${box.y + gap / 2}px;` +
+  button.style.cssText =
+    `left:${box.x + gap / 2}px;top:${box.y + gap / 2}px;` +
     `width:${box.width - gap}px;height:${box.height - gap}px;--depth:${Math.round(100 * shade(node.worst))}%;` +
     `--high:${share(node.high)};--medium:${share(node.high + node.medium)}`;
   return button;
@@ -82,7 +100,12 @@ function* tiles(trail, box) {
   const children = visibleChildren(trail.at(-1), box);
   for (const [index, part] of squarify(children, box).entries()) {
     const node = children[index];
-    const inner = { x: part.x + 3, y: part.y + HEADER, width: part.width - 6, height: part.height - HEADER - 3 };
+    const inner = {
+      x: part.x + 3,
+      y: part.y + HEADER,
+      width: part.width - 6,
+      height: part.height - HEADER - 3,
+    };
     const isOpen = Boolean(node.children) && !node.loose && inner.width > 50 && inner.height > 30;
     yield [tile(node, part, isOpen), [...trail, node]];
     if (isOpen) yield* tiles([...trail, node], inner);
@@ -92,7 +115,8 @@ function* tiles(trail, box) {
 /** Draws the map, and returns a function that sets its files. */
 function treemap(map, { open, zoomed }) {
   let [trail, trails, drawnAt] = [[], new Map(), ""];
-  const outermost = () => [...trails.keys()].filter((button) => trails.get(button).length === trail.length + 1);
+  const outermost = () =>
+    [...trails.keys()].filter((button) => trails.get(button).length === trail.length + 1);
 
   function draw() {
     const box = { x: 0, y: 0, width: map.clientWidth, height: map.clientHeight };
@@ -107,7 +131,8 @@ function treemap(map, { open, zoomed }) {
   function redraw() {
     const hadFocus = map.contains(document.activeElement);
     if (drawnAt !== `${map.clientWidth} ${map.clientHeight}`) draw();
-    if (hadFocus && !map.contains(document.activeElement)) map.firstChild?.focus({ preventScroll: true });
+    if (hadFocus && !map.contains(document.activeElement))
+      map.firstChild?.focus({ preventScroll: true });
   }
 
   function crumb(node, depth) {
@@ -131,7 +156,8 @@ function treemap(map, { open, zoomed }) {
     const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
     const buttons = outermost();
     if (step) buttons.at((buttons.indexOf(event.target) + step) % buttons.length).focus();
-    else if (["Backspace", "Escape"].includes(event.key) && trail.length > 1) enter(trail.slice(0, -1));
+    else if (["Backspace", "Escape"].includes(event.key) && trail.length > 1)
+      enter(trail.slice(0, -1));
     else return;
     event.preventDefault();
   }
