@@ -1,0 +1,124 @@
+"""Adding the commits that the tables lack."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from metrics_extractors.history import graph
+from metrics_extractors.history.authors import is_bot
+from metrics_extractors.history.fixes import judge, subject_of
+from metrics_extractors.history.git import Repository, decode
+from metrics_extractors.history.records import Change, Record, read_records
+from metrics_extractors.history.streaming import stream
+from metrics_extractors.history.tables import BOT, EDITS_SOURCE, MERGE, MOVED, UNREAD, Tables
+from metrics_extractors.source.classify import is_test, language_of, skip_reason
+
+# Commits are listed and indexed in stretches, which bounds memory and the work lost to a deadline.
+STRETCH = 50_000
+_SUBJECT_LENGTH = 200
+_LATEST_TIME = 2**38
+_TIE_BITS = 24
+
+
+def is_source(path: str) -> bool:
+    return language_of(path) is not None and skip_reason(path) is None
+
+
+def _path_number(tables: Tables, path: bytes) -> int:
+    number = tables.paths.number(path)
+    if number == len(tables.path_folder):
+        name = decode(path)
+        tables.path_folder.append(tables.folders.number(path.rpartition(b"/")[0] + b"/"))
+        tables.path_is_source.append(is_source(name) and not is_test(name))
+    return number
+
+
+def _add_changes(tables: Tables, changes: Sequence[Change]) -> int:
+    """Returns the flags that they earn their commit."""
+    flags = 0
+    tables.changes_start.append(len(tables.change_path))
+    tables.files.append(sum(kind != MOVED for kind, _, _ in changes))
+    tables.change_commit.extend([len(tables)] * len(changes))
+    for kind, path, old_path in changes:
+        if old_path:
+            tables.rename_change.append(len(tables.change_path))
+            tables.rename_source.append(_path_number(tables, old_path))
+        number = _path_number(tables, path)
+        tables.change_path.append(number)
+        tables.change_kind.append(kind)
+        if kind != MOVED and tables.path_is_source[number]:
+            flags = EDITS_SOURCE
+    return flags
+
+
+def _add_ancestry(tables: Tables, record: Record, time: int) -> None:
+    parents = [tables.ids.find(parent) for parent in record.parents]
+    if len(parents) > 1:
+        merged = sorted(graph.short_branch(tables, parents))
+        tables.merged_commit.extend(merged)
+        tables.merged_by.extend([len(tables)] * len(merged))
+    # Clocks are often wrong, so a commit is placed after its parents; its id breaks ties.
+    place = max([time, *((tables.order[parent] >> _TIE_BITS) + 1 for parent in parents)])
+    tables.order.append(place << _TIE_BITS | int(record.id[: _TIE_BITS // 4], 16))
+    tables.reach.append(graph.reach_of(tables, parents))
+    tables.parents_start.append(len(tables.parents))
+    tables.parents.extend(parents)
+
+
+def add_commit(tables: Tables, record: Record, boundary: frozenset[str]) -> None:
+    changes = None if record.id in boundary else record.changes
+    is_merge = len(record.parents) > 1
+    time = min(record.time, _LATEST_TIME)
+    _add_ancestry(tables, record, time)
+    flags = _add_changes(tables, changes or ())
+    flags |= MERGE * is_merge | BOT * is_bot(record.identity) | UNREAD * (changes is None)
+    tables.flags.append(flags)
+    tables.verdict.append(judge(record.message, is_merge))
+    tables.identity.append(tables.identities.number(record.identity))
+    tables.subjects.add(subject_of(record.message)[:_SUBJECT_LENGTH].encode())
+    tables.ids.add(record.id)
+    tables.time.append(time)
+
+
+def add_child(repository: Repository, tables: Tables, commit: str, deadline: float | None) -> None:
+    """Adds a commit if its parents are there: the hook's usual case, in one git process."""
+    for record in read_records(repository, [commit], deadline):
+        if not missing(tables, record.parents):
+            add_commit(tables, record, repository.shallow_boundary)
+
+
+def missing(tables: Tables, commits: Sequence[str]) -> list[str]:
+    return [commit for commit in commits if tables.ids.find(commit) < 0]
+
+
+def list_stretch(
+    repository: Repository, tables: Tables, tips: Sequence[str], deadline: float | None
+) -> tuple[dict[str, list[str]], list[str]]:
+    """The parents of missing commits from the tips down, and where the listing broke off.
+
+    It asks for growing batches, since `rev-list --not` and `--topo-order` print nothing until
+    they have walked everything.
+    """
+    listed: dict[str, list[str]] = {}
+    wanted, batch = set(missing(tables, tips)), 256
+    while wanted and len(listed) < STRETCH:
+        args = ("rev-list", "--parents", f"--max-count={min(batch, STRETCH)}", "--stdin")
+        for line in filter(None, stream(repository, args, sorted(wanted), b"\n", deadline)):
+            commit, *parents = line.decode().split()
+            if commit in wanted:
+                wanted.remove(commit)
+                listed[commit] = parents
+                wanted.update(missing(tables, [p for p in parents if p not in listed]))
+        batch *= 16
+    return listed, sorted(wanted)
+
+
+def parents_first(parents: Mapping[str, Sequence[str]], tips: Sequence[str]) -> Iterator[str]:
+    """Depth first, so that a commit's ancestors mostly stand in one run before it."""
+    unvisited = dict(parents)
+    pending = [(tip, False) for tip in reversed(tips)]
+    while pending:
+        commit, is_ready = pending.pop()
+        if is_ready:
+            yield commit
+        elif commit in unvisited:
+            pending.append((commit, True))
+            pending += [(parent, False) for parent in reversed(unvisited.pop(commit))]

@@ -1,0 +1,52 @@
+"""The settings under which history is read. They apply at query time and are never indexed."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from metrics_extractors.errors import UserError
+from metrics_extractors.history.git import Repository
+
+RULE_FILES = (".mailmap", ".git-blame-ignore-revs")
+
+
+class Rules(NamedTuple):
+    fix_pattern: str | None = None  # replaces the built-in recognition of fixes
+    bug_ids: frozenset[str] = frozenset()  # a commit that names one is a fix in any case
+    mailmap: bytes = b""
+    ignored: frozenset[str] = frozenset()  # ids of commits that only reformat
+
+
+DEFAULT_RULES = Rules()
+
+
+def compile_fix_pattern(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    except re.error as error:
+        problem = f"the fix pattern {pattern!r} is not a regular expression: {error}"
+        raise UserError(problem) from error
+
+
+def make_rules(
+    files: Mapping[str, bytes], fix_pattern: str | None = None, bug_ids: Iterable[str] = ()
+) -> Rules:
+    """`files` holds the content of those `RULE_FILES` that the scored revision has."""
+    if fix_pattern:
+        compile_fix_pattern(fix_pattern)
+    mailmap, ignore_revs = (files.get(name, b"") for name in RULE_FILES)
+    lines = ignore_revs.decode("utf-8-sig", "replace").lower().splitlines()
+    ignored = frozenset(word for line in lines for word in line.partition("#")[0].split())
+    ids = frozenset(bug_id.strip().lstrip("#").lower() for bug_id in bug_ids) - {""}
+    return Rules(fix_pattern or None, ids, mailmap, ignored)
+
+
+def read_rules(
+    repository: Repository,
+    revision: str,
+    fix_pattern: str | None = None,
+    bug_ids: Iterable[str] = (),
+) -> Rules:
+    found = repository.read_objects(f"{revision}:{name}" for name in RULE_FILES)
+    files = {name.rpartition(":")[2]: content for name, content in found.items()}
+    return make_rules(files, fix_pattern, bug_ids)

@@ -1,0 +1,89 @@
+"""Applying the rules to the indexed commits: which count, and which are fixes."""
+
+import re
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_extractors.history.authors import Identities
+from metrics_extractors.history.cache import TableCache
+from metrics_extractors.history.fixes import FIX, UNCLEAR, judge_by_rules
+from metrics_extractors.history.git import Repository
+from metrics_extractors.history.records import read_headers
+from metrics_extractors.history.rules import Rules
+from metrics_extractors.history.storage import read_parts, write_parts
+from metrics_extractors.history.streaming import check_deadline
+from metrics_extractors.history.tables import BOT, EDITS_SOURCE, MERGE, UNREAD, Tables
+
+SWEEPING_FILES = 50  # a commit that changes more says little about any one of them
+_JUDGED_AT_ONCE = 20_000
+
+
+class Reading(NamedTuple):
+    """The first three have an entry a commit."""
+
+    is_ignored: NDArray[np.bool_]
+    is_counted: NDArray[np.bool_]
+    is_fix: NDArray[np.bool_]  # by its own message
+    titled_fixes: NDArray[np.int32]  # commits that are fixes once their merge is in view
+    titling_merges: NDArray[np.int32]
+    identities: Identities
+
+
+def _verdicts_by_rules(
+    repository: Repository, cache: TableCache, rules: Rules, deadline: float | None
+) -> bytearray:
+    """Messages are too large to index, so the verdicts under the latest rules are kept."""
+    tables, path = cache.tables, cache.folder / "verdicts"
+
+    def key(count: int) -> bytes:
+        commits = zlib.crc32(tables.ids.packed[: count * tables.ids.width])
+        return cache.key + ascii((commits, rules.fix_pattern, sorted(rules.bug_ids))).encode()
+
+    saved = read_parts(path, 2)
+    verdicts = bytearray(saved[1] if saved and saved[0] == key(len(saved[1])) else b"")
+    while len(verdicts) < len(tables):
+        check_deadline(deadline)
+        commits = [tables.ids[n] for n in range(len(tables))[len(verdicts) :][:_JUDGED_AT_ONCE]]
+        judged = {
+            record.id: judge_by_rules(record.message, len(record.parents) > 1, rules)
+            for record in read_headers(repository, commits, deadline)
+        }
+        verdicts.extend(judged.get(commit, UNCLEAR) for commit in commits)
+        write_parts(path, [memoryview(key(len(verdicts))), memoryview(verdicts)])
+    return verdicts
+
+
+def _ignored(tables: Tables, rules: Rules) -> NDArray[np.bool_]:
+    """Compares the first eight bytes of all ids at once, which is as good as the whole."""
+    full_id = re.compile(f"[0-9a-f]{{{2 * tables.ids.width}}}") if rules.ignored else None
+    if full_id is None or not len(tables):
+        return np.zeros(len(tables), np.bool_)
+    wanted = bytes.fromhex("".join(c[:16] for c in rules.ignored if full_id.fullmatch(c)))
+    listed = np.sort(np.frombuffer(wanted + b"\xff" * 8, np.uint64))
+    ids = np.ndarray(len(tables), np.uint64, tables.ids.packed, strides=(tables.ids.width,))
+    return np.asarray(listed[listed.searchsorted(ids)] == ids)
+
+
+def apply_rules(
+    repository: Repository, cache: TableCache, rules: Rules, deadline: float | None
+) -> Reading:
+    tables = cache.tables
+    is_custom = rules.fix_pattern or rules.bug_ids
+    judged = _verdicts_by_rules(repository, cache, rules, deadline) if is_custom else tables.verdict
+    verdict, flags, files = np.asarray(judged), np.asarray(tables.flags), np.asarray(tables.files)
+    is_ignored = _ignored(tables, rules)
+    is_counted = (flags & (MERGE | BOT | UNREAD) == 0) & ~is_ignored
+    is_counted &= (files > 0) & (files <= SWEEPING_FILES)
+    may_fix = is_counted & (flags & EDITS_SOURCE != 0)
+    is_fix = may_fix & (verdict == FIX)
+
+    # A merge's title speaks for its commits only if none of them claims the fix itself.
+    commits, merges = np.asarray(tables.merged_commit), np.asarray(tables.merged_by)
+    speaks = verdict == FIX
+    speaks[merges[is_fix[commits]]] = False
+    titled = speaks[merges] & may_fix[commits] & (verdict[commits] == UNCLEAR)
+    identities = Identities(tables.identities, rules.mailmap)
+    return Reading(is_ignored, is_counted, is_fix, commits[titled], merges[titled], identities)

@@ -1,0 +1,185 @@
+"""What was known at one point in history. Nothing here depends on any later commit."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_extractors.history.git import decode, encode
+from metrics_extractors.history.lineage import Lineage, Numbers
+from metrics_extractors.history.tables import MOVED, UNREAD, span
+from metrics_extractors.history.verdicts import Reading
+
+if TYPE_CHECKING:
+    from metrics_extractors.history.index import HistoryIndex
+
+_PARTNER_CHANGES = 30  # how many of a file's latest changes are searched for partners
+_PARTNER_HALF_LIFE = 10  # in changes
+_PARTNER_COMMIT_FILES = 30
+
+
+class Changes(NamedTuple):
+    """Counted commits, newest first. Numbers of authors and commits hold within one view."""
+
+    time: Numbers
+    author: Numbers
+    is_fix: NDArray[np.bool_]
+    files: Numbers
+    commit: Numbers
+
+
+class FileHistory(NamedTuple):
+    changes: Changes
+    created: int | None  # in a partial history, when it was first seen
+
+
+class Partner(NamedTuple):
+    path: str
+    together: int
+    total: int
+    share: float  # together / total, with recent changes weighing most
+
+
+class CommitInfo(NamedTuple):
+    id: str
+    time: int
+    subject: str
+
+
+class History:
+    def __init__(self, index: "HistoryIndex", visible: NDArray[np.bool_], reading: Reading) -> None:
+        self.visible = visible
+        self.reading = reading
+        self._index = index
+        self._tables = tables = index.tables
+        self._counted = visible & reading.is_counted
+        self._is_fix = reading.is_fix.copy()
+        self._is_fix[reading.titled_fixes[visible[reading.titling_merges]]] = True
+        self._time = np.asarray(tables.time)
+        self._files = np.asarray(tables.files)
+        self._identity = np.asarray(tables.identity)
+        # A row is one file changed by one commit.
+        self._row_path = np.asarray(tables.change_path)
+        self._row_commit = np.asarray(tables.change_commit)
+        self._row_kind = np.asarray(tables.change_kind)
+        self._histories: dict[str, FileHistory] = {}
+
+    @cached_property
+    def completeness(self) -> Literal["full", "partial", "none"]:
+        repository = self._index.repository
+        is_unread = np.asarray(self._tables.flags)[self.visible] & UNREAD != 0
+        if is_unread.all() and (len(is_unread) or repository.is_shallow):
+            return "none"
+        return "partial" if is_unread.any() or repository.is_partial else "full"
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self._index.events, self.visible)
+
+    @cached_property
+    def commits(self) -> Changes:
+        newest_first = self._index.oldest_first[::-1]
+        return self._changes(newest_first[self._counted[newest_first]])
+
+    def commit(self, number: int) -> CommitInfo:
+        tables, number = self._tables, int(number)
+        return CommitInfo(tables.ids[number], tables.time[number], tables.subjects[number].decode())
+
+    def author_number(self, name: str, email: str) -> int:
+        """-1 for someone who has made no commit yet."""
+        people = self._people[self.reading.identities.keys(name, email)].tolist()
+        return next((int(person) for person in people if person >= 0), -1)
+
+    def author_name(self, number: int) -> str:
+        """The name on the author's latest commit."""
+        commits = np.flatnonzero(self.visible & (self._authors == number)[self._identity])
+        latest = commits[self._index.rank[commits].argmax()]
+        return self.reading.identities.name(int(self._identity[latest]))
+
+    def file(self, path: str) -> FileHistory:
+        """A file that was renamed since answers to its old path too, until that is taken."""
+        if path not in self._histories:
+            (current,) = self._current_paths([path]).tolist()
+            former = self.lineage.former_paths(current)
+            rows = np.concatenate([np.flatnonzero(self._row_path == number) for number in former])
+            rows = rows[self.visible[self._row_commit[rows]]]
+            rows = rows[self._destinations(rows) == current]
+            self._histories[path] = self._history(rows[np.argsort(-self._ranks(rows))])
+        return self._histories[path]
+
+    def files(self, paths: Iterable[str]) -> dict[str, FileHistory]:
+        """`file` for many paths, in one pass over all changes."""
+        paths = list(paths)
+        rows = np.flatnonzero(self.visible[self._row_commit])
+        destinations = self._destinations(rows)
+        order = np.lexsort((-self._ranks(rows), destinations))
+        rows, destinations, wanted = rows[order], destinations[order], self._current_paths(paths)
+        starts, ends = destinations.searchsorted(wanted), destinations.searchsorted(wanted, "right")
+        for path, start, end in zip(paths, starts.tolist(), ends.tolist(), strict=True):
+            self._histories[path] = self._history(rows[start:end])
+        return {path: self._histories[path] for path in paths}
+
+    def directory(self, folder: str) -> Changes:
+        """The commits that changed files directly in a folder; the root is ""."""
+        commits = self._index.folder_commits(folder)
+        return self._changes(commits[self._counted[commits]])
+
+    def partners(self, path: str, limit: int = 5) -> list[Partner]:
+        """The existing files that most often changed with this one of late."""
+        changes = self.file(path).changes
+        commits = changes.commit[changes.files <= _PARTNER_COMMIT_FILES][:_PARTNER_CHANGES]
+        if not len(commits):
+            return []
+        weights = 0.5 ** (np.arange(len(commits)) / _PARTNER_HALF_LIFE)
+        rows, owners = self._rows_of(commits)
+        others = self._destinations(rows)
+        wanted = (others != self._current_paths([path])) & self.lineage.exists(others)
+        wanted &= self._row_kind[rows] != MOVED
+        together = np.bincount(others[wanted])
+        shares = np.bincount(others[wanted], weights[owners[wanted]]) / weights.sum()
+        found = [
+            Partner(decode(self._tables.paths[n]), int(together[n]), len(commits), float(shares[n]))
+            for n in np.flatnonzero(together).tolist()
+        ]
+        return sorted(found, key=lambda partner: (-partner.share, partner.path))[:limit]
+
+    @cached_property
+    def _people(self) -> Numbers:
+        present = np.zeros(len(self._tables.identities), np.bool_)
+        present[self._identity[self.visible]] = True
+        return self.reading.identities.people(present)
+
+    @cached_property
+    def _authors(self) -> Numbers:
+        """The author's number for each identity."""
+        return self._people[self.reading.identities.names]
+
+    def _current_paths(self, paths: Iterable[str]) -> Numbers:
+        numbers = [self._tables.paths.find(encode(path)) for path in paths]
+        return self.lineage.current_paths(np.array(numbers, np.intp))
+
+    def _ranks(self, rows: Numbers) -> Numbers:
+        return self._index.rank[self._row_commit[rows]]
+
+    def _destinations(self, rows: Numbers) -> Numbers:
+        return self.lineage.current_paths(self._row_path[rows], self._ranks(rows))
+
+    def _rows_of(self, commits: Numbers) -> tuple[Numbers, Numbers]:
+        """Their rows, and for each row its commit's place among `commits`."""
+        every_row, starts = range(len(self._row_path)), self._tables.changes_start
+        spans = [every_row[span(starts, commit, commit)] for commit in commits.tolist()]
+        rows = np.array([row for rows in spans for row in rows])
+        return rows, np.repeat(np.arange(len(spans)), [len(rows) for rows in spans])
+
+    def _history(self, rows: Numbers) -> FileHistory:
+        commits = self._row_commit[rows]
+        created = int(self._time[commits[-1]]) if len(rows) else None
+        counts = self._counted[commits] & (self._row_kind[rows] != MOVED)
+        return FileHistory(self._changes(commits[counts]), created)
+
+    def _changes(self, commits: Numbers) -> Changes:
+        authors = self._authors.take(self._identity[commits])
+        time, is_fix, files = self._time[commits], self._is_fix[commits], self._files[commits]
+        return Changes(time, authors, is_fix, files, commits)
