@@ -35,6 +35,7 @@ class Commit(NamedTuple):
     id: str
     parents: tuple[str, ...]
     author: Author
+    committed: int
     subject: str
 
 
@@ -54,6 +55,12 @@ class Change:
     parents: tuple[str, ...]  # the history that the change builds on
     author: Author
 
+    @property
+    def paths(self) -> frozenset[str]:
+        """All that it touches, under old names too."""
+        names = (name for entry in self.entries for name in (entry.file.path, entry.old_path))
+        return frozenset(filter(None, names))
+
 
 def read_commits(
     repository: Repository, *revisions: str, stdin: Sequence[str] = ()
@@ -63,16 +70,17 @@ def read_commits(
         "rev-list",
         "--stdin",
         "--encoding=UTF-8",
-        "--format=%x00%H%x00%P%x00%an%x00%ae%x00%at%x00%s%x00",
+        "--format=%x00%H%x00%P%x00%an%x00%ae%x00%at%x00%ct%x00%s%x00",
         *revisions,
         "--",
         stdin=encode("".join(f"{line}\n" for line in stdin)),
     )
     fields = iter(decode(listing).split("\0"))
-    return [
-        Commit(id_, tuple(parents.split()), Author(name, email, int(when or 0)), subject)
-        for _, id_, parents, name, email, when, subject in zip(*[fields] * 7, strict=False)
-    ]
+    commits = []
+    for _, id_, parents, name, email, written, landed, subject in zip(*[fields] * 8, strict=False):
+        author = Author(name, email, int(written or 0))
+        commits.append(Commit(id_, tuple(parents.split()), author, int(landed or 0), subject))
+    return commits
 
 
 def read_commit(repository: Repository, revision: str) -> Commit:
@@ -97,25 +105,35 @@ def staged_change(repository: Repository) -> Change:
 def worktree_change(repository: Repository, buffers: Mapping[str, bytes] | None = None) -> Change:
     """All that differs from HEAD, untracked files too. `buffers` stand in for files, by path."""
     parents = pending_parents(repository)
-    buffers = buffers or {}
     command = (*_DIFF_INDEX, "--ignore-submodules=dirty")
     changed = _against_parents(_without_filters(repository), parents, command)
     entries = {entry.file.path: entry for entry in changed}
     for path in untracked_paths(repository):
         file = TreeFile(path, kind_on_disk(repository.root / path), None)
         entries[path] = replace(entries.get(path, Entry(file, None, None)), file=file)
-    if parents and (clean := [path for path in buffers if path not in entries]):
-        for file in commit_files(repository, parents[0], clean):
-            entries[file.path] = Entry(file, file.path, file.blob)
-    for path in buffers.keys() & entries.keys():
-        if entries[path].file.kind == "file":
-            entries[path] = replace(entries[path], file=TreeFile(path, "file", None))
     ordered = tuple(entries[path] for path in sorted(entries))
-    return Change("worktree", ordered, Tree(buffers=buffers), parents, current_author(repository))
+    change = Change("worktree", ordered, Tree(), parents, current_author(repository))
+    return with_buffers(repository, change, buffers) if buffers else change
+
+
+def with_buffers(repository: Repository, saved: Change, buffers: Mapping[str, bytes]) -> Change:
+    """The work tree's change as it would be if these buffers were saved."""
+    entries = {entry.file.path: entry for entry in saved.entries}
+    if saved.parents and (clean := [path for path in buffers if path not in entries]):
+        for file in commit_files(repository, saved.parents[0], clean):
+            entries[file.path] = Entry(file, file.path, file.blob)
+    for path in buffers:
+        file = TreeFile(path, "file", None)
+        if path in entries and entries[path].file.kind in ("file", "deleted"):
+            entries[path] = replace(entries[path], file=file)
+        elif path not in entries and kind_on_disk(repository.root / path) == "deleted":
+            entries[path] = Entry(file, None, None)
+    ordered = tuple(entries[path] for path in sorted(entries))
+    return replace(saved, entries=ordered, tree=Tree(buffers=buffers))
 
 
 def commit_change(repository: Repository, commit: Commit) -> Change:
-    if commit.id in repository.shallow_boundary and _has_parents(repository, commit.id):
+    if lacks_parents(repository, commit):
         raise GitError(
             f"the parent of {commit.id[:10]} is missing from this shallow clone; "
             "run `git fetch --deepen=1`"
@@ -163,8 +181,11 @@ def pending_parents(repository: Repository) -> tuple[str, ...]:
     return (head, *others) if head else ()
 
 
-def _has_parents(repository: Repository, commit: str) -> bool:
-    return b"\nparent " in repository.run("cat-file", "commit", commit).partition(b"\n\n")[0]
+def lacks_parents(repository: Repository, commit: Commit) -> bool:
+    """It has parents, but a shallow clone was cut off before them."""
+    if commit.id not in repository.shallow_boundary:
+        return False
+    return b"\nparent " in repository.run("cat-file", "commit", commit.id).partition(b"\n\n")[0]
 
 
 def _without_filters(repository: Repository) -> Repository:
