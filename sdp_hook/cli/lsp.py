@@ -1,0 +1,22 @@
+"""`sdp-hook lsp`."""
+
+from typing import Annotated
+
+import typer
+
+from sdp_hook.cli import command_app, needs_extra
+
+app = command_app()
+
+
+@app.command()
+def lsp(
+    stdio: Annotated[
+        bool, typer.Option("--stdio", help="Changes nothing; some editors always pass it.")
+    ] = False,
+) -> None:
+    """Run the language server, which shows risk in an editor. It speaks on stdin and stdout."""
+    with needs_extra("lsp"):
+        from sdp_hook.integrations.lsp.server import serve
+
+    serve()

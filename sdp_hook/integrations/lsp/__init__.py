@@ -1,0 +1,1 @@
+"""The language server: the work tree's change, scored as it is typed."""
