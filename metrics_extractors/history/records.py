@@ -68,9 +68,9 @@ def read_headers(
     return _parse(stream(repository, _HEADERS, commits, b"\0", deadline), has_changes=False)
 
 
-def _lacks_trees(repository: Repository) -> bool:
-    filters = (v for k, v in repository.config.items() if k.endswith(".partialclonefilter"))
-    return any("tree:" in value for value in filters)
+def clone_filters(repository: Repository) -> list[str]:
+    """What a partial clone left out, such as `blob:none`."""
+    return [v for key, v in repository.config.items() if key.endswith(".partialclonefilter")]
 
 
 def read_records(
@@ -89,7 +89,7 @@ def read_records(
             raise GitError(f"commit {commit} is not in this clone; fetch it first")
         return records[0]
 
-    if _lacks_trees(repository):
+    if any("tree:" in name for name in clone_filters(repository)):
         return read_headers(repository, commits, deadline)
     # A partial clone gains blobs as it is used; what is indexed must not depend on them.
     renames = FIND_MOVES if repository.is_partial else FIND_RENAMES

@@ -1,0 +1,61 @@
+"""The code on each line of a file, found by patterns: parsing every old version is too slow."""
+
+import re
+from functools import cache
+
+from metrics_extractors.source.classify import language_of
+
+_STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_BLOCK = rb"/\*.*?\*/"
+_SLASHES, _HASH, _DASHES = rb"//[^\n]*", rb"#[^\n]*", rb"--[^\n]*"
+_DOCSTRING = rb'''\n[ \t]*[rRuU]?(?:""".*?"""|\'\'\'.*?\'\'\')'''
+_LONG_STRING = rb'''""".*?"""'''
+_BACKTICKS = rb"`(?:[^`\\]|\\.)*+`"
+_COMMENTS = {
+    "python": (_HASH, _DOCSTRING),
+    "ruby": (_HASH, rb"\n=begin.*?\n=end"),
+    "php": (_SLASHES, _BLOCK, rb"#(?!\[)[^\n]*"),
+    # What follows the opening of a test module is no product code either.
+    "rust": (_SLASHES, _BLOCK, rb"\n#\[cfg\(test\)\]\s*mod \w+ \{.*?\n\}"),
+    "erlang": (rb"%[^\n]*",),
+    "fortran": (rb"![^\n]*",),
+    **dict.fromkeys(("perl", "r", "gdscript"), (_HASH,)),
+    **dict.fromkeys(("lua", "plsql"), (_DASHES, _BLOCK)),
+}
+_LONG_STRINGS = {
+    "python": (_LONG_STRING, rb"'''.*?'''"),
+    **dict.fromkeys(("java", "kotlin", "scala", "swift"), (_LONG_STRING,)),
+    **dict.fromkeys(("javascript", "typescript"), (_BACKTICKS,)),
+    "go": (rb"`[^`]*+`",),
+}
+_IMPORT = re.compile(
+    rb"\s*(?:import\b(?!\()|from \S+ import\b|#\s*include\b|package\s|using [\w.= ]+;"
+    rb"|(?:pub )?use [\w\\:]|require(?:_relative)? ['\"]|(?:\w+ )?\"[\w./-]+\"\s*$)"
+)
+_FILLER = re.compile(rb"[\s(){}\[\];,:]*(?:else|end|try|do|finally|@Override)?[\s(){};:]*")
+
+
+@cache
+def _scanner(language: str | None) -> tuple[re.Pattern[bytes], tuple[bytes, ...]]:
+    """A pattern for comments and for the strings that may hide them, and how strings begin."""
+    comments = _COMMENTS.get(language or "", (_SLASHES, _BLOCK))
+    strings = (*_LONG_STRINGS.get(language or "", ()), _STRING)
+    return re.compile(b"|".join((*comments, *strings)), re.DOTALL), (b'"', b"'", b"`")
+
+
+def code_lines(path: str, content: bytes) -> list[bytes]:
+    """The lines without their comments, at their own numbers: entry 0 is empty."""
+    scanner, quotes = _scanner(language_of(path))
+
+    def blank(match: re.Match[bytes]) -> bytes:
+        text = match[0]
+        return text if text.startswith(quotes) else b"\n" * text.count(b"\n")
+
+    # Dropping NULs makes the ASCII of UTF-16 readable, and keeps git's line numbers.
+    text = content.replace(b"\0", b"").removeprefix(b"\xef\xbb\xbf")
+    return scanner.sub(blank, b"\n" + text).split(b"\n")
+
+
+def is_substantial(line: bytes) -> bool:
+    """Whether a line of code could hold a fault: imports and closing brackets rarely do."""
+    return not _FILLER.fullmatch(line) and not _IMPORT.match(line)

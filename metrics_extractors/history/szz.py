@@ -1,0 +1,138 @@
+"""Tracing each fix back to the changes that it repaired (the SZZ algorithm)."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics_extractors.errors import UserError
+from metrics_extractors.history.git import Repository, encode
+from metrics_extractors.history.index import HistoryIndex, open_index
+from metrics_extractors.history.indexing import is_source
+from metrics_extractors.history.labels import Fault, Fix, Labels
+from metrics_extractors.history.objects import ObjectReader
+from metrics_extractors.history.origins import Line, Version, origin
+from metrics_extractors.history.patches import FilePatch, is_absent
+from metrics_extractors.history.records import clone_filters
+from metrics_extractors.history.repairs import Repair, find_repair
+from metrics_extractors.history.rules import DEFAULT_RULES, Rules
+from metrics_extractors.history.streaming import Progress
+from metrics_extractors.history.tables import MERGE
+from metrics_extractors.history.tracking import Tracker
+from metrics_extractors.history.view import History
+
+# A larger fix is mostly other work, and would blame far more changes than it repaired.
+_FIX_FILES = 10
+_FIX_LINES = 400
+
+
+class _FixedFile(NamedTuple):
+    version: Version
+    repair: Repair
+    is_test: bool
+
+
+def _fix_times(index: HistoryIndex, history: History) -> dict[int, int]:
+    """When each fix became known as one."""
+    reading, time = history.reading, index.tables.time
+    titled = zip(reading.titled_fixes.tolist(), reading.titling_merges.tolist(), strict=True)
+    merges = sorted((time[by], fix) for fix, by in titled if history.visible[by])
+    own = np.flatnonzero(reading.is_fix & history.visible).tolist()
+    return {fix: merged for merged, fix in reversed(merges)} | {fix: time[fix] for fix in own}
+
+
+def _surrounded_lines(file: _FixedFile) -> Iterator[Line | None]:
+    """Code that was left out is the fault of a change that wrote both sides of the gap."""
+    for gap in file.repair.gaps:
+        before, after = (origin(file.version.previous, line) for line in gap)
+        if before and after and before[0] is after[0]:
+            yield before
+
+
+class _Labeller:
+    def __init__(
+        self, index: HistoryIndex, history: History, reader: ObjectReader, include_tests: bool
+    ) -> None:
+        self.faults: dict[tuple[str, str], Fault] = {}
+        self.fixes: list[Fix] = []
+        self._tables = tables = index.tables
+        self._reader = reader
+        self._include_tests = include_tests
+        self._merges: dict[int, set[int]] = {}
+        for commit, merge in zip(tables.merged_commit, tables.merged_by, strict=True):
+            if history.visible[merge]:
+                self._merges.setdefault(commit, set()).add(merge)
+
+    def _fixed_files(
+        self, patches: Sequence[FilePatch], versions: Sequence[Version]
+    ) -> Iterator[_FixedFile]:
+        moved: dict[Version | None, set[int]] = {}
+        for source, line in (line for v in versions for line in v.inherited.values()):
+            moved.setdefault(source, set()).add(line)
+        for patch, version in zip(patches, versions, strict=True):
+            is_product = self._tables.path_is_source[self._tables.paths.find(encode(patch.path))]
+            is_wanted = is_product or (self._include_tests and is_source(patch.path))
+            if is_wanted and any(patch.edits) and not is_absent(patch.old_blobs[0]):
+                repair = find_repair(self._reader, patch, moved.get(version.previous, ()))
+                if repair.size:
+                    yield _FixedFile(version, repair, not is_product)
+
+    def _is_tangled(self, commit: int, files: Sequence[_FixedFile]) -> bool:
+        is_large = len(files) > _FIX_FILES or sum(file.repair.size for file in files) > _FIX_LINES
+        return is_large and not self._tables.subjects[commit].lower().startswith(b"revert")
+
+    def _is_same_branch(self, fix: int, commit: int) -> bool:
+        """What is put right before its pull request is merged never reached anyone."""
+        return not self._merges.get(fix, set()).isdisjoint(self._merges.get(commit, ()))
+
+    def add_fix(
+        self, commit: int, time: int, patches: Sequence[FilePatch], versions: Sequence[Version]
+    ) -> None:
+        files = list(self._fixed_files(patches, versions))
+        product = [file for file in files if not file.is_test]
+        if not product or self._is_tangled(commit, product):
+            return
+        only_adds = not any(file.repair.replaced for file in product)
+        paths = []
+        for file in files:
+            found = [origin(file.version.previous, line) for line in file.repair.replaced]
+            found += _surrounded_lines(file) if only_adds else ()
+            landed = [x for x in found if not (x and self._is_same_branch(commit, x[0].commit))]
+            for version, line in filter(None, landed):
+                self._add_fault(version, line, self._tables.ids[commit], time)
+            if not file.is_test and (landed or not found):
+                paths.append(file.version.path)
+        if paths:
+            self.fixes.append(Fix(self._tables.ids[commit], time, tuple(paths)))
+
+    def _add_fault(self, version: Version, line: int, fix: str, time: int) -> None:
+        if self._tables.flags[version.commit] & MERGE:
+            return
+        key = (self._tables.ids[version.commit], version.path)
+        fault = self.faults.setdefault(key, Fault(time, {}, fix))
+        fault.lines[line] = min(time, fault.lines.get(line, time))
+        if (time, fix) < (fault.time, fault.fix):
+            self.faults[key] = Fault(time, fault.lines, fix)
+
+
+def label_history(
+    repository: Repository,
+    tip: str,
+    rules: Rules = DEFAULT_RULES,
+    progress: Progress | None = None,
+    *,
+    include_tests: bool = False,
+) -> Labels:
+    """`include_tests` also labels the lines of tests that the same fixes changed."""
+    if any(name.startswith(("blob:none", "tree:")) for name in clone_filters(repository)):
+        raise UserError("this partial clone lacks the old files that labels need; clone it in full")
+    index = open_index(repository, [tip], progress=progress)
+    history = index.view([tip], rules)
+    fix_times = _fix_times(index, history)
+    with ObjectReader(repository) as reader:
+        labeller = _Labeller(index, history, reader, include_tests)
+        for commit, patches, versions in Tracker(index, history, include_tests).walk(progress):
+            if commit in fix_times:
+                labeller.add_fix(commit, fix_times[commit], patches, versions)
+    fixes = sorted(labeller.fixes, key=lambda fix: (fix.time, fix.commit))
+    return Labels(tip, index.tables.time[index.number(tip)], labeller.faults, fixes)
