@@ -9,6 +9,7 @@ FIXING = _words(
     "fix fixes fixed fixing bugfix bugfixes hotfix quickfix bug bugs buggy defect repair repairs "
     "repaired unbreak workaround"
 )
+REVERTING = _words("revert reverts reverted reverting")
 # What no tidy-up or feature is about.
 SEVERE = _words(
     "crash crashes crashed crashing segfault segfaults segv sigsegv npe npes nre deadlock "
@@ -38,17 +39,19 @@ TROUBLE = _words(
 OTHER_TYPES = _words(
     "feat feature new improvement enhancement refactor refactoring perf style chore ci build doc "
     "docs documentation test tests testing deps release example examples bench benches benchmark "
-    "cleanup lint changelog readme demo"
+    "cleanup lint changelog readme demo workflow"
 )
 BUILDING = _words(
     "add adds added adding implement implements implemented implementing introduce introduces "
-    "introduced support supports new allow allows allowed expose provide create created enable"
+    "introduced support supports new allow allows allowed expose provide create created enable "
+    "integrate"
 )
 TIDYING = _words(
     "refactor refactored refactoring rename renamed renaming move moved simplify simplified "
     "cleanup clean cleaned tidy reformat format deprecate deprecated bump upgrade release prepare "
-    "document optimize optimise optimized extract rewrite silence"
+    "document optimize optimise optimized extract rewrite silence split"
 )
+SURPLUS = _words("unnecessary unneeded redundant unused useless needless dead")
 # Anywhere in a subject, these make a fix cosmetic.
 COSMETIC = _words(
     "typo typos spelling misspelling misspelled misspellings grammar wording lint linter linters "
@@ -56,11 +59,11 @@ COSMETIC = _words(
     "rustfmt gofmt golint golangci staticcheck rubocop checkstyle pmd prettier ktlint detekt "
     "spotless codespell checksrc phpstan psalm javadoc javadocs docstring docstrings doxygen "
     "rustdoc jsdoc kdoc phpdoc docblock docblocks documentation docs readme changelog copyright "
-    "cosmetic cosmetics nit nits nitpicks compiler fixme"
+    "cosmetic cosmetics nit nits nitpicks fixme"
 )
 # These do so only as the thing fixed: "fix the comment", but not "fix comment parsing".
 COSMETIC_OBJECTS = _words(
-    "test tests testcase spec specs doc comment comments warning warnings warn style styling "
+    "test tests testcase spec specs doc comment comments warning warnings warn warns style styling "
     "formatting indentation indent whitespace spacing build builds compilation compile ci travis "
     "example examples benchmark benchmarks coverage import imports include includes license "
     "conflict conflicts merge rebase deprecation deprecations naming review cs typing hints "

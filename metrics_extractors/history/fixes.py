@@ -46,7 +46,7 @@ def _fixes_cosmetics(words: list[str]) -> bool:
 
 
 def _says_fix(words: list[str]) -> bool:
-    """ "Fixes #12" alone does not count here, since it closes feature requests too."""
+    """A bare "fixes #12" does not count here, since it closes feature requests too."""
     following = [*words[1:], ""]
     return any(
         word in known.FIXING and after not in ("#", "issue", "https")
@@ -55,14 +55,20 @@ def _says_fix(words: list[str]) -> bool:
 
 
 def _is_other_work(label: list[str], words: list[str]) -> bool:
-    if label and label[0] in known.OTHER_TYPES:
+    scope = label[1:2] if label and label[0] in known.FIXING else label[:1]
+    if not (known.OTHER_TYPES.isdisjoint(scope) and known.COSMETIC.isdisjoint(scope)):
         return True
-    if label and label[0] in known.FIXING and not known.OTHER_TYPES.isdisjoint(label[1:2]):
-        return True
-    is_cosmetic = not known.COSMETIC.isdisjoint(label + words) or (
-        not known.FIXING.isdisjoint(words) and _fixes_cosmetics(words)
-    )
+    mends = not (known.FIXING | known.REMEDIES | known.SYMPTOMS).isdisjoint(label + words)
+    is_cosmetic = not known.COSMETIC.isdisjoint(words) or (mends and _fixes_cosmetics(words))
     return is_cosmetic and known.SEVERE.isdisjoint(words)
+
+
+def _hints_at_fix(subject: str, words: set[str]) -> bool:
+    """As in "don't fail on empty input" or "POOL-12: close does not free the socket"."""
+    if words.isdisjoint(known.CARE) or not words.isdisjoint(known.SURPLUS):
+        return False
+    pull_request = "(#"
+    return _names_trouble(words) or bool(re.search(_TICKET, subject.partition(pull_request)[0]))
 
 
 def _judge_text(subject: str, body: str) -> int:
@@ -71,19 +77,15 @@ def _judge_text(subject: str, body: str) -> int:
     verb = next((word for word in words if word[0].isalpha()), "")
     if _is_other_work(label, words):
         return NOT_A_FIX
-    if not known.FIXING.isdisjoint(label) or verb in known.FIXING:
+    if {*label, verb} & (known.FIXING | known.REVERTING) or not known.SEVERE.isdisjoint(words):
         return FIX
-    if verb in ("revert", "reverted", "reverts", "reverting") or label[:1] == ["revert"]:
+    if verb in known.TIDYING:
+        return NOT_A_FIX
+    if verb in known.BUILDING and present.isdisjoint(known.CARE):
+        return FIX if _says_fix(words) else NOT_A_FIX
+    if verb in known.REMEDIES or present & (known.FIXING | known.SYMPTOMS):
         return FIX
-    if verb in known.TIDYING or (verb in known.BUILDING and present.isdisjoint(known.CARE)):
-        return FIX if _says_fix(words) and verb not in known.TIDYING else NOT_A_FIX
-    if verb in known.REMEDIES or present & known.FIXING or not known.SYMPTOMS.isdisjoint(words):
-        return FIX
-    if present & known.CARE and (
-        _names_trouble(present) or re.search(_TICKET, subject.rsplit("(#")[0])
-    ):
-        return FIX
-    return FIX if _body_claims_fix(body.lower()) else UNCLEAR
+    return FIX if _hints_at_fix(subject, present) or _body_claims_fix(body.lower()) else UNCLEAR
 
 
 def _names_trouble(words: set[str]) -> bool:

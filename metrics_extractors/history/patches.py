@@ -122,7 +122,7 @@ class PatchReader:
         pathspecs: Sequence[str],
         paths_of: Callable[[str], list[str]],
     ) -> Iterator[list[FilePatch]]:
-        """A list a commit. One that needs a missing blob is read by `paths_of`, a file at a time."""
+        """A list a commit. If a blob is missing, each of the commit's `paths_of` is read alone."""
 
         def salvage(commit: str) -> list[FilePatch]:
             return [file for path in paths_of(commit) for file in self._read_alone(commit, path)]

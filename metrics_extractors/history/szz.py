@@ -1,6 +1,7 @@
 """Tracing each fix back to the changes that it repaired (the SZZ algorithm)."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ from metrics_extractors.history.view import History
 
 # A larger fix is mostly other work, and would blame far more changes than it repaired.
 _FIX_FILES = 10
-_FIX_LINES = 400
+_FIX_LINES = 200
+_FIX_ORIGINS = 5
 
 
 class _FixedFile(NamedTuple):
@@ -41,12 +43,19 @@ def _fix_times(index: HistoryIndex, history: History) -> dict[int, int]:
     return {fix: merged for merged, fix in reversed(merges)} | {fix: time[fix] for fix in own}
 
 
-def _surrounded_lines(file: _FixedFile) -> Iterator[Line | None]:
+def _is_large(files: Sequence[_FixedFile]) -> bool:
+    return len(files) > _FIX_FILES or sum(file.repair.size for file in files) > _FIX_LINES
+
+
+def _repaired_lines(file: _FixedFile, only_adds: bool) -> list[Line | None]:
     """Code that was left out is the fault of a change that wrote both sides of the gap."""
-    for gap in file.repair.gaps:
-        before, after = (origin(file.version.previous, line) for line in gap)
-        if before and after and before[0] is after[0]:
-            yield before
+    previous = file.version.previous
+    if not only_adds:
+        return [origin(previous, line) for line in file.repair.replaced]
+    sides = (
+        (origin(previous, above), origin(previous, below)) for above, below in file.repair.gaps
+    )
+    return [above for above, below in sides if above and below and above[0] is below[0]]
 
 
 class _Labeller:
@@ -77,33 +86,35 @@ class _Labeller:
                 if repair.size:
                     yield _FixedFile(version, repair, not is_product)
 
-    def _is_tangled(self, commit: int, files: Sequence[_FixedFile]) -> bool:
-        is_large = len(files) > _FIX_FILES or sum(file.repair.size for file in files) > _FIX_LINES
-        return is_large and not self._tables.subjects[commit].lower().startswith(b"revert")
-
-    def _is_same_branch(self, fix: int, commit: int) -> bool:
+    def _is_same_branch(self, fix: int, line: Line | None) -> bool:
         """What is put right before its pull request is merged never reached anyone."""
-        return not self._merges.get(fix, set()).isdisjoint(self._merges.get(commit, ()))
+        merges = self._merges.get(line[0].commit, ()) if line else ()
+        return not self._merges.get(fix, set()).isdisjoint(merges)
 
     def add_fix(
         self, commit: int, time: int, patches: Sequence[FilePatch], versions: Sequence[Version]
     ) -> None:
         files = list(self._fixed_files(patches, versions))
         product = [file for file in files if not file.is_test]
-        if not product or self._is_tangled(commit, product):
+        is_revert = self._tables.subjects[commit].lower().startswith(b"revert")
+        if not product or (_is_large(product) and not is_revert):
             return
         only_adds = not any(file.repair.replaced for file in product)
-        paths = []
+        blamed: dict[Version, list[Line]] = {}
         for file in files:
-            found = [origin(file.version.previous, line) for line in file.repair.replaced]
-            found += _surrounded_lines(file) if only_adds else ()
-            landed = [x for x in found if not (x and self._is_same_branch(commit, x[0].commit))]
-            for version, line in filter(None, landed):
-                self._add_fault(version, line, self._tables.ids[commit], time)
-            if not file.is_test and (landed or not found):
-                paths.append(file.version.path)
-        if paths:
-            self.fixes.append(Fix(self._tables.ids[commit], time, tuple(paths)))
+            found = _repaired_lines(file, only_adds)
+            landed = [line for line in found if not self._is_same_branch(commit, line)]
+            if landed or not found:
+                blamed[file.version] = [line for line in landed if line]
+        if repaired := [file.version for file in product if file.version in blamed]:
+            fix = Fix(self._tables.ids[commit], time, tuple(version.path for version in repaired))
+            self.fixes.append(fix)
+            if (
+                len({by.commit for version in repaired for by, _ in blamed[version]})
+                <= _FIX_ORIGINS
+            ):
+                for version, line in chain.from_iterable(blamed.values()):
+                    self._add_fault(version, line, fix.commit, time)
 
     def _add_fault(self, version: Version, line: int, fix: str, time: int) -> None:
         if self._tables.flags[version.commit] & MERGE:

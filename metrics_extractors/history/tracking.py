@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metrics_extractors.history.git import decode
 from metrics_extractors.history.index import HistoryIndex
@@ -12,11 +13,14 @@ from metrics_extractors.history.moves import mark_inherited
 from metrics_extractors.history.origins import Version, Versions
 from metrics_extractors.history.patches import FilePatch, PatchReader
 from metrics_extractors.history.streaming import Progress
-from metrics_extractors.history.tables import MERGE, UNREAD, span
+from metrics_extractors.history.tables import MERGE, UNREAD, Tables, span
 from metrics_extractors.history.verdicts import SWEEPING_FILES
 from metrics_extractors.history.view import History
+from metrics_extractors.source.classify import language_of
 
-_EXCLUDED_FOLDERS = 16  # each one slows git's walk of every tree
+# Each pathspec slows git's walk of every tree.
+_EXCLUDED_FOLDERS = 16
+_NAMED_PATHS = 100
 
 
 def _folders(path: str) -> list[str]:
@@ -25,14 +29,30 @@ def _folders(path: str) -> list[str]:
 
 def _pathspecs(tracked: set[str], changes: dict[str, int]) -> list[str]:
     """Patterns that cover the tracked paths, less the busiest folders that hold none."""
-    endings = tuple({path[path.rindex(".") :] for path in tracked})
+    usual = {path for path in tracked if language_of(path)}
+    endings = tuple({path[path.rindex(".") :] for path in usual})
     needed = {folder for path in tracked for folder in _folders(path)}
     spared = Counter[str]()
     for path, count in changes.items():
         if path.endswith(endings):
             spared.update(dict.fromkeys([f for f in _folders(path) if f not in needed][:1], count))
     busiest = sorted(spared, key=lambda folder: (-spared[folder], folder))[:_EXCLUDED_FOLDERS]
-    return [f"*{ending}" for ending in endings] + [f":(exclude,literal){f}" for f in busiest]
+    others = sorted(tracked - usual)
+    included = [f"*{ending}" for ending in endings] + [f":(literal){path}" for path in others]
+    excluded = [f":(exclude,literal){folder}" for folder in busiest]
+    return (included if len(others) <= _NAMED_PATHS else ["*"]) + excluded
+
+
+def _with_former_paths(
+    tables: Tables, history: History, is_tracked: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Source files come from anywhere: a folder of tests, or a name with no extension."""
+    rows = np.asarray(tables.rename_change)
+    seen = history.visible[np.asarray(tables.change_commit)[rows]]
+    sources, targets = np.asarray(tables.rename_source), np.asarray(tables.change_path)[rows]
+    while (found := seen & is_tracked[targets] & ~is_tracked[sources]).any():
+        is_tracked[sources[found]] = True
+    return is_tracked
 
 
 class Tracker:
@@ -43,7 +63,7 @@ class Tracker:
         self._tables = tables = index.tables
         self._paths = [decode(path) for path in tables.paths.all()]
         flags = map(is_source, self._paths) if include_tests else tables.path_is_source
-        self._is_tracked = np.fromiter(flags, np.bool_)
+        self._is_tracked = _with_former_paths(tables, history, np.fromiter(flags, np.bool_))
 
     def _paths_of(self, commit: str) -> list[str]:
         number = self._index.number(commit)

@@ -1,0 +1,73 @@
+"""The labeller against JIT-Defects4J and ApacheJIT, with no time limit on the fix.
+
+    python benchmarks/history_labels.py LABELS CLONES
+
+LABELS holds jit-defects4j-commits.csv, jit-defects4j-files.csv and apachejit-zookeeper.csv. CLONES
+holds ant-ivy, commons-compress, commons-lang and zookeeper. Calling every commit faulty has recall
+1 and the precision shown as "all faulty". "files" is the share of the dataset's faulty files that
+are labelled, and "in commit" the share of labelled files that it lists, where the commit agrees.
+"""
+
+import argparse
+import csv
+from pathlib import Path
+from statistics import mean
+
+from metrics_extractors.history.git import Repository
+from metrics_extractors.history.rules import read_rules
+from metrics_extractors.history.szz import label_history
+
+PROJECTS = ("ant-ivy", "commons-compress", "commons-lang")
+
+
+def read_rows(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def faulty_changes(path):
+    repository = Repository(path)
+    tip = repository.commit_id("HEAD")
+    return set(label_history(repository, tip, read_rules(repository, tip)).faults)
+
+
+def commit_scores(rows, changes):
+    judged = {row["commit_id"] for row in rows}
+    buggy = {row["commit_id"] for row in rows if row["buggy"] == "1"}
+    ours = judged & {commit for commit, _ in changes}
+    return [len(ours & buggy) / len(ours), len(ours & buggy) / len(buggy), len(buggy) / len(judged)]
+
+
+def file_scores(rows, changes):
+    buggy = {(row["commit_id"], row["file"]) for row in rows if int(row["buggy_lines"])}
+    commits = {commit for commit, _ in buggy}
+    ours = {change for change in changes if change[0] in commits}
+    return [len(ours & buggy) / len(buggy), len(ours & buggy) / len(ours)]
+
+
+def show(name, scores):
+    print(f"{name:20}", *(f"{score:10.3f}" for score in scores), flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("clones", type=Path)
+    arguments = parser.parse_args()
+    commits = read_rows(arguments.labels / "jit-defects4j-commits.csv")
+    files = read_rows(arguments.labels / "jit-defects4j-files.csv")
+    columns = ("precision", "recall", "all faulty", "files", "in commit")
+    print(" " * 20, *(f"{name:>10}" for name in columns))
+    scores = []
+    for project in PROJECTS:
+        changes = faulty_changes(arguments.clones / project)
+        by_commit = commit_scores([row for row in commits if row["project"] == project], changes)
+        by_file = file_scores([row for row in files if row["project"] == project], changes)
+        scores.append(by_commit + by_file)
+        show(project, scores[-1])
+    show("JIT-Defects4J mean", map(mean, zip(*scores, strict=True)))
+    rows = read_rows(arguments.labels / "apachejit-zookeeper.csv")
+    show("ApacheJIT zookeeper", commit_scores(rows, faulty_changes(arguments.clones / "zookeeper")))
+
+
+if __name__ == "__main__":
+    main()
