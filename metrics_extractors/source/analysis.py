@@ -1,30 +1,27 @@
 """One parsed file, and its tables of lines, functions and classes."""
 
-import re
-
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics_extractors.source import flow, roles
-from metrics_extractors.source.grammar import Grammar
 from metrics_extractors.source.lines import line_starts, mark_code_and_comments
 from metrics_extractors.source.nasa import Counts, nasa_table, running_line_counts
+from metrics_extractors.source.parsing import parse
 from metrics_extractors.source.promise import class_table
 from metrics_extractors.source.references import References
 from metrics_extractors.source.results import ClassMetrics, FunctionMetrics, LineFact, SourceMetrics
-from metrics_extractors.source.scopes import FUNCTION, Outline
+from metrics_extractors.source.scopes import FUNCTION, TESTS, Outline
 from metrics_extractors.source.tree import Ints, Tree
 from metrics_extractors.source.units import Layout
 
-_TEST_ATTRIBUTE = rb"#!?\[\s*(?:cfg\(\s*(?:all\(\s*)?test\b|(?:\w+::)*(?:test|bench)\b)"
 _BITS = roles.COUNTED_BITS
 
 
 class Analysis:
-    def __init__(self, grammar: Grammar, text: bytes) -> None:
+    def __init__(self, table_name: str, text: bytes) -> None:
         """`text` is not empty."""
         self.text = text
-        self.tree = tree = Tree(grammar, text)
+        self.tree = tree = Tree(parse(table_name, text))
         self.outline = Outline(tree)
         self.references = References(tree, self.outline)
         self.starts = line_starts(text)
@@ -81,27 +78,14 @@ class Analysis:
         facts[:, LineFact.DEPTH] = depth.take(first[:-1], mode="clip") * facts[:, LineFact.CODE]
         self._mark_lines(facts[:, LineFact.IMPORT], self._spans(tree.find(roles.IMPORT)))
         if self.counts[:, LineFact.TEST].any():
-            self._mark_lines(facts[:, LineFact.TEST], self._test_spans())
+            tests = [(s.start_byte, s.end_byte) for s in self.outline.scopes if s.kind == TESTS]
+            self._mark_lines(facts[:, LineFact.TEST], np.array(tests, np.int64).reshape(-1, 2))
         return facts
 
     def _mark_lines(self, column: NDArray[np.int32], spans: Ints) -> None:
         column[:] = 0
         for first, last in self.lines_at(spans - (0, 1)).tolist():
             column[first - 1 : last] = 1
-
-    def _test_spans(self) -> Ints:
-        """From each attribute that marks a test to the end of the item that it is on."""
-        tree, spans = self.tree, []
-        is_test = re.compile(_TEST_ATTRIBUTE).match
-        for mark in tree.find(roles.TEST_MARK).tolist():
-            if found := is_test(tree.text, start := tree.start.item(mark)):
-                item = tree.parent.item(mark) if found[0].startswith(b"#!") else mark
-                while tree.roles[item] & (roles.TEST_MARK | roles.COMMENT):
-                    if tree.stop[item] == tree.size:
-                        break
-                    item = tree.stop.item(item)
-                spans.append((start, tree.nodes[item].end_byte))
-        return np.array(spans, np.int64).reshape(-1, 2)
 
     def _functions(
         self, facts: NDArray[np.int32], depth: Ints
@@ -127,6 +111,7 @@ class Analysis:
                         row.decisions + 1,
                         row.parameters,
                         scope.anonymous,
+                        scope.is_test,
                     )
                 )
         order = sorted(range(len(rows)), key=lambda place: functions[place].line)

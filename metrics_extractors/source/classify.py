@@ -75,12 +75,13 @@ def _words(text: str) -> frozenset[str]:
 _SCRIPT_EXTENSIONS = frozenset(("", "cgi", "fcgi", "wsgi"))
 _TEST_FOLDERS = _words(
     "test tests __tests__ __test__ __mocks__ spec specs testdata test-data test_data testsuite "
-    "e2e cypress unittest unittests __fixtures__ testfixtures"
+    "e2e cypress unittest unittests __fixtures__ testfixtures testutil testutils"
 )
-_TEST_FOLDER = re.compile(r"(?:[._-][Tt]ests?|[a-z0-9.]Tests?|\.Specs)$|^tests[_-]")
-_TEST_STEM = re.compile(
-    r"^(?:tests?|conftest)$|^tests?[_-]|[._-](?:tests?|test-d|unittest)$|\.(?:spec|cy|e2e)$"
-    r"|[a-z0-9](?:Tests?|TestCase)$"
+_TEST_FOLDER = re.compile(r"(?:[._-]tests?|.Tests?|\.Specs)$|^tests?[_-]|\.Tests\.")
+_TEST_NAME = re.compile(
+    r"^(?:tests?|conftest|testutils?)\.\w+$|^tests?[_-]|[._-](?:tests?|test-d|unittest)\.\w+$"
+    r"|\.(?:spec|cy|e2e)\.\w+$|_spec\.(?:rb|lua)$|\w(?:Tests?|TestCase)\.\w+$|[a-z]IT\.java$"
+    r"|\.feature$"
 )
 _VENDOR_FOLDERS = _words(
     "vendor vendored _vendor _vendored node_modules bower_components third_party third-party "
@@ -104,7 +105,7 @@ _GENERATED_NOTICE = (
     rb"|^\W*(?:a lexical scanner )?generated (?:by (?:django|cython|flex|the protocol)"
     rb"|from \S+ by antlr|automatically)"
 )
-_HEAD_BYTES = 2048
+_HEAD_BYTES = 4096
 _BINARY_BYTES = 8000  # as far as git looks for a NUL
 _MINIFIED_LINE_BYTES = 250
 
@@ -126,17 +127,16 @@ def language_of(path: str, head: bytes = b"") -> str | None:
 
 def is_test(path: str) -> bool:
     *folders, name = path.split("/")
-    stem = name.rpartition(".")[0] or name
-    if _TEST_STEM.search(stem) or name.endswith(("_spec.rb", "IT.java", ".feature")):
+    outside = _outside_packages(folders)
+    if len(outside) == len(folders) and _TEST_NAME.search(name):
         return True
-    return any(
-        folder.lower() in _TEST_FOLDERS or ("est" in folder and _TEST_FOLDER.search(folder))
-        for folder in _outside_packages(folders)
-    ) or (folders[:1] == ["testing"])
+    return path.startswith(("t/", "testing/")) or any(
+        folder.lower() in _TEST_FOLDERS or _TEST_FOLDER.search(folder) for folder in outside
+    )
 
 
 def _outside_packages(folders: list[str]) -> list[str]:
-    """Below `src/main`, a folder called `test`, `spec` or `vendor` is only a package's name."""
+    """Below `src/main`, `test`, `spec` and `vendor` are only the names of packages."""
     if "main" in folders and (index := folders.index("main")) and folders[index - 1] == "src":
         return folders[:index] if folders[index + 1 : index + 2] != ["resources"] else folders
     return folders

@@ -71,6 +71,7 @@ class Language(NamedTuple):
     words: Mapping[int, str] = {}  # roles of names, by their spelling
     # Spellings of the text to parse, all of its length. The first that parses cleanly is used.
     readings: Callable[[bytes], Iterable[bytes]] = as_written
+    fallback: str = ""  # the table to try if none does
     header: Callable[[Node], Header] = header_by_fields
     parameters: Callable[[Node], list[Node]] = listed_parameters
     visibility: Callable[[bytes, bytes], int | None] = visibility_by_keyword

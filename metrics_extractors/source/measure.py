@@ -5,7 +5,6 @@ import re
 from metrics_extractors.errors import UserError
 from metrics_extractors.source.analysis import Analysis
 from metrics_extractors.source.classify import MAX_BYTES, extension_of, language_of
-from metrics_extractors.source.grammar import grammar_for
 from metrics_extractors.source.results import SourceMetrics
 
 METRICS_VERSION = 1  # raise it whenever any value of `measure` changes
@@ -37,9 +36,7 @@ def language_for(path: str, text: bytes) -> str:
 
 def analyse(path: str, text: bytes, language: str) -> Analysis:
     """For a language in `TABLES`, and a text that is not empty."""
-    return Analysis(
-        grammar_for("typescript.TSX" if extension_of(path) == "tsx" else language), text
-    )
+    return Analysis("typescript.TSX" if extension_of(path) == "tsx" else language, text)
 
 
 def measure(path: str, text: bytes) -> SourceMetrics:

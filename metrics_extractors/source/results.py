@@ -41,6 +41,7 @@ class FunctionMetrics:
     complexity: int
     parameters: int
     anonymous: bool
+    is_test: bool = False  # inside tests that live in a source file
 
 
 @dataclass(frozen=True, slots=True)

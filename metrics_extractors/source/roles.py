@@ -29,7 +29,7 @@ LAZY = 1 << 23
 SELECTS = 1 << 24
 CREATES = 1 << 25
 THROWS = 1 << 26  # Java's `throws` clause
-JOINS = 1 << 27  # an operator that the compiler turns into calls when it joins strings
+JOINS = 1 << 27  # a string that is joined to another, which the compiler does by calls
 INITIALISER = 1 << 28  # a static block
 
 # Declarations

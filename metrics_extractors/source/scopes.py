@@ -1,5 +1,7 @@
 """A file's outline: its functions, classes and fields, and which of them owns each node."""
 
+import re
+
 import numpy as np
 from tree_sitter import Node
 
@@ -7,10 +9,11 @@ from metrics_extractors.source import roles
 from metrics_extractors.source.language import PRIVATE, PUBLIC, child_of_kind, text_of
 from metrics_extractors.source.tree import Ints, Tree
 
-MODULE, CLASS, FUNCTION, SIGNATURE = range(4)
+MODULE, CLASS, FUNCTION, SIGNATURE, TESTS = range(5)
 MODULE_NAME = "<module>"
 
-_DECLARES = roles.FUNCTION | roles.SIGNATURE | roles.CLASS | roles.SECTION
+_DECLARES = roles.FUNCTION | roles.SIGNATURE | roles.CLASS | roles.SECTION | roles.TEST_MARK
+_TEST_ATTRIBUTE = rb"#!?\[\s*(?:cfg\(\s*(?:all\(\s*)?test\b|(?:\w+::)*(?:test|bench)\b)"
 _SECTIONS = {b"public": PUBLIC, b"private": PRIVATE, b"protected": PRIVATE}
 _LONGEST_NAME = 400  # or names would grow with the square of the nesting
 _LONGEST_MODIFIERS = 400
@@ -20,6 +23,7 @@ class Scope:
     """The module, a class or a function. `outer` and `holder` are places in the list of scopes."""
 
     anonymous = False
+    is_test = False
     attached_to = b""  # a type that is declared elsewhere, as for a Go method or a Rust impl
     modifiers = b""
     name = b""
@@ -67,6 +71,10 @@ class Outline:
     def _declare(self, index: int, stop: int, role: int) -> None:
         tree, place = self.tree, self._open[-1]
         node, outer = tree.nodes[index], self.scopes[place]
+        if role & roles.TEST_MARK:
+            if not outer.is_test and re.match(_TEST_ATTRIBUTE, text_of(node)):
+                self._enter(self._tests(index, outer))
+            return
         if role & roles.SECTION:
             if outer.kind == CLASS and (visibility := _SECTIONS.get(text_of(node))) is not None:
                 outer.sections.append((index, visibility))
@@ -90,10 +98,29 @@ class Outline:
             scope.visibility = (
                 PRIVATE if is_local else self.visibility(outer, index, scope.modifiers, scope.name)
             )
-        self._edges.append(index)
+        scope.is_test = outer.is_test
+        self._enter(scope)
+
+    def _enter(self, scope: Scope) -> None:
+        self._edges.append(scope.node)
         self._owners.append(len(self.scopes))
         self._open.append(len(self.scopes))
         self.scopes.append(scope)
+
+    def _tests(self, mark: int, outer: Scope) -> Scope:
+        """From an attribute that marks a test to the end of the item that it is on."""
+        tree, item = self.tree, mark
+        parent = tree.parent.item(mark)
+        if text_of(tree.nodes[mark]).startswith(b"#!"):
+            item = parent
+        while tree.roles[item] & (roles.TEST_MARK | roles.COMMENT):
+            if tree.stop[item] == tree.stop[parent]:
+                break
+            item = tree.stop.item(item)
+        scope = Scope(TESTS, mark, tree.stop.item(item), self._open[-1], len(self.scopes))
+        scope.start_byte, scope.end_byte = tree.start.item(mark), tree.nodes[item].end_byte
+        scope.is_test, scope.prefix, scope.sections = True, outer.prefix, [(mark, PRIVATE)]
+        return scope
 
     def _binding(self, index: int) -> Node | None:
         """The variable or key that a nameless function or class is assigned to."""

@@ -1,52 +1,21 @@
 """The one walk over a syntax tree. It leaves arrays with an entry per node, in source order."""
 
 import re
-from collections.abc import Iterable
 from itertools import count
 from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from metrics_extractors.source import roles
-from metrics_extractors.source.grammar import Grammar
 from metrics_extractors.source.language import child_of_kind
+from metrics_extractors.source.parsing import Parse
 
 Ints = NDArray[np.int64]
 
 _KIND, _START, _END = map(attrgetter, ("kind_id", "start_byte", "end_byte"))
 _WILDCARD = re.compile(rb"(?:case\s+|in\s+)?(?:_|default|else)\b")
-
-
-def _parse(grammar: Grammar, text: bytes) -> tuple[Node, bytes]:
-    parser = Parser(grammar.language)
-    attempts = []
-    for reading in _without_repeats(grammar.table.readings(text)):
-        attempts.append((parser.parse(reading).root_node, reading))
-        if not attempts[-1][0].has_error:
-            return attempts[-1]
-    return min(attempts, key=lambda tried: _damage(tried[0])) if attempts[1:] else attempts[0]
-
-
-def _without_repeats(readings: Iterable[bytes]) -> Iterable[bytes]:
-    previous = None
-    for reading in readings:
-        if reading != previous:
-            yield reading
-        previous = reading
-
-
-def _damage(root: Node) -> int:
-    """The bytes that the parser could not place."""
-    total, pending = 0, [root]
-    while pending:
-        node = pending.pop()
-        if node.is_error or node.is_missing:
-            total += 1 + node.end_byte - node.start_byte
-        else:
-            pending += [child for child in node.children if child.has_error]
-    return total
 
 
 def _walk(root: Node) -> tuple[list[Node], list[int]]:
@@ -80,8 +49,8 @@ def _parents(index: Ints, stop: Ints) -> Ints:
 class Tree:
     """Node `i` has the descendants `i + 1` up to `stop[i]`. Words are Halstead's operands."""
 
-    def __init__(self, grammar: Grammar, text: bytes) -> None:
-        root, self.text = _parse(grammar, text)
+    def __init__(self, parsed: Parse) -> None:
+        grammar, self.text, root = parsed
         self.table = grammar.table
         self.partial = root.has_error
         self.nodes, sizes = _walk(root)
@@ -143,6 +112,9 @@ class Tree:
             for word_id, role in present:
                 by_id[word_id] |= role
             self.roles[self.words] |= by_id[self.word_ids]
+            if any(role == roles.IMPORT for _, role in present):  # `require` is no ordinary call
+                imports = self.words[self.has(roles.IMPORT)[self.words]]
+                self.roles[self.parent[imports]] &= ~roles.CALL
 
     def _mark_variables(self) -> None:
         """Marks those that no selector can tell from the types and values beside them."""

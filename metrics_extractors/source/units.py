@@ -8,38 +8,38 @@ from metrics_extractors.source import roles
 from metrics_extractors.source.language import PRIVATE, PUBLIC
 from metrics_extractors.source.promise import Call, Method, Unit
 from metrics_extractors.source.references import References
-from metrics_extractors.source.scopes import CLASS, FUNCTION, MODULE_NAME, Outline, Scope
+from metrics_extractors.source.scopes import CLASS, FUNCTION, MODULE_NAME, SIGNATURE, Outline, Scope
 from metrics_extractors.source.tree import Ints
 
 STATIC_INITIALISER = b"<clinit>"
 
 # Bytecode instructions per construct, from a fit to the published `loc` of Ant 1.7.
 _INSTRUCTIONS = {
-    roles.CALL: 2.0,
-    roles.CREATES: 1.0,
-    roles.DECISION: 2.0,
-    roles.ASSIGNMENT: 2.0,
-    roles.JUMP: 1.0,
-    roles.ARITHMETIC: 2.0,
-    roles.SUBSCRIPT: 2.0,
-    roles.STRING: 1.0,
-    roles.NUMBER: 1.0,
+    roles.CALL: 1.1,
+    roles.CREATES: 2.3,
+    roles.DECISION: 2.9,
+    roles.HANDLER: 1.1,
+    roles.ASSIGNMENT: 1.3,
+    roles.ARITHMETIC: 2.6,
+    roles.SUBSCRIPT: 1.7,
+    roles.STRING: 0.8,
+    roles.MEMBER: 0.2,
 }
 _INSTRUCTIONS_PER_WORD = 0.3
-_RETURN, _SUPER_CALL = 1, 2
+_PER_BODY, _SUPER_CALL = 2, 2
 # A conditional jump each; but a handler needs none, and a switch only one.
 _JUMPS = {roles.DECISION: 1, roles.HANDLER: -1, roles.ARM: -1, roles.SELECTS: 1}
 _ACTIONS = dict.fromkeys((roles.CALL, roles.ASSIGNMENT, roles.DECISION), 1)
+_SUMS = (
+    _INSTRUCTIONS,
+    _JUMPS,
+    _ACTIONS,
+    {roles.THROWS: 1},
+    {roles.JOINS: 1},
+    {roles.INITIALISER: 1},
+)
 _WEIGHTS = np.array(
-    [
-        [weights.get(1 << bit, 0) for weights in (_INSTRUCTIONS, _JUMPS, _ACTIONS)]
-        + [
-            1 << bit == role
-            for role in (roles.THROWS, roles.JOINS, roles.STRING, roles.INITIALISER)
-        ]
-        for bit in range(roles.COUNTED_BITS)
-    ],
-    np.float64,
+    [[sums.get(1 << bit, 0) for sums in _SUMS] for bit in range(roles.COUNTED_BITS)]
 )
 _SUPER: frozenset[Call] = frozenset({(b"super", 0, True)})
 _STRING_BUILDER: frozenset[Call] = frozenset(
@@ -55,6 +55,8 @@ class Layout:
         self.references = references
         self.table = outline.tree.table
         self.declared: dict[Unit, int] = {}
+        self.field_nodes: dict[tuple[Unit, bytes], int] = {}
+        self._tests = Unit("")
         self.units = self._assign_units()
         self._static: set[Unit] = set()  # those that need a static initialiser
         self._static_fields: set[tuple[Unit, bytes]] = set()
@@ -67,8 +69,8 @@ class Layout:
         self._add_methods()
 
     def in_order(self) -> list[Unit]:
-        """The module is left out where it only holds classes."""
-        module, *classes = dict.fromkeys(self.units)
+        """Without tests, and without the module where it only holds classes."""
+        module, *classes = dict.fromkeys(unit for unit in self.units if unit is not self._tests)
         is_needed = module.methods or (not classes and len(self.outline.tree.tokens))
         return [module, *classes] if is_needed else classes
 
@@ -77,18 +79,18 @@ class Layout:
         units = {
             place: Unit(scope.qualified, scope.start_byte, scope.end_byte)
             for place, scope in enumerate(scopes)
-            if scope.holder == place and not scope.attached_to
+            if scope.holder == place and not (scope.attached_to or scope.is_test)
         }
         self.declared = {unit: place for place, unit in units.items()}
         named = {scopes[place].name: unit for place, unit in reversed(units.items())}
         for place, scope in enumerate(scopes):
-            if name := scope.attached_to:
+            if (name := scope.attached_to) and not scope.is_test:
                 if name not in named:
                     named[name] = Unit(name.decode(errors="replace"), scope.start_byte)
                 unit = units[place] = named[name]
                 unit.start_byte = min(unit.start_byte, scope.start_byte)
                 unit.end_byte = max(unit.end_byte, scope.end_byte)
-        return [units[scope.holder] for scope in scopes]
+        return [self._tests if scope.is_test else units[scope.holder] for scope in scopes]
 
     def _add_fields(self) -> None:
         references, outline, tree = self.references, self.outline, self.outline.tree
@@ -104,6 +106,7 @@ class Layout:
         for name, node, place in zip(references.spell(words), nodes, owners, strict=True):
             unit = self.units[place]
             if name not in unit.fields:
+                self.field_nodes[unit, name] = node
                 holder = outline.scopes[outline.scopes[place].holder]
                 modifiers = outline.modifiers_of(node)
                 unit.fields[name] = outline.visibility(holder, node, modifiers, name) == PRIVATE
@@ -149,19 +152,19 @@ class Layout:
     def _add_methods(self) -> None:
         scopes, uses = self.outline.scopes, self._field_uses()
         for place, scope in enumerate(scopes):
-            if scope.kind > CLASS:
+            if scope.kind in (FUNCTION, SIGNATURE):
                 self.units[place].methods.append(self._method(place, scope, uses[place]))
         for place, scope in enumerate(scopes):
             if scope.kind <= CLASS:
                 self._add_loose_code(place, scope, uses[place])
 
     def _method(self, place: int, scope: Scope, uses: set[bytes]) -> Method:
-        instructions, jumps, _, throws, joins, strings, _ = self._totals[place]
+        instructions, jumps, _, throws, joins, _ = self._totals[place]
         holder = self.outline.scopes[scope.holder]
         class_name = holder.attached_to or holder.name
         constructs = bool(class_name) and scope.name in (class_name, *self.table.constructors)
         calls = self.references.calls[place]
-        if joins and strings:
+        if joins:
             calls = calls | _STRING_BUILDER
         has_body = scope.kind == FUNCTION
         return Method(
@@ -169,7 +172,7 @@ class Layout:
             len(scope.parameters),
             scope.visibility == PUBLIC,
             0 if constructs else 1 if throws else 1 + int(jumps),
-            instructions + _RETURN if has_body else 0,
+            instructions + _PER_BODY if has_body else 0,
             uses,
             calls,
             constructs,
@@ -189,7 +192,7 @@ class Layout:
             return
         if actions:
             # Declaring a field takes a name, a type and an assignment, but a constant runs no code.
-            unit.instructions += max(instructions - 3 * len(unit.inlined) - len(unit.fields), 0)
+            unit.instructions += max(instructions - 2 * len(unit.inlined) - len(unit.fields) / 2, 0)
         if self.table.compiled_members:
             self._add_compiled_methods(unit, scope, calls, bool(static_blocks))
 
@@ -200,7 +203,7 @@ class Layout:
         if not self._is_interface(scope) and not any(method.constructs for method in methods):
             public = self.table.visibility(scope.modifiers, scope.name)
             is_public = (self.table.default_visibility if public is None else public) == PUBLIC
-            methods.append(Method(scope.name, 0, is_public, 0, _RETURN, constructs=True))
+            methods.append(Method(scope.name, 0, is_public, 0, 1, constructs=True))
         initialised = {name for name in unit.fields if (unit, name) in self._initialised}
         for place, method in enumerate(methods):
             if method.constructs:
@@ -212,4 +215,4 @@ class Layout:
                 )
         if has_static_block or unit in self._static:
             static = {name for name in unit.fields if (unit, name) in self._static_fields}
-            methods.append(Method(STATIC_INITIALISER, 0, False, 0, _RETURN, static, calls, True))
+            methods.append(Method(STATIC_INITIALISER, 0, False, 0, 1, static, calls, True))

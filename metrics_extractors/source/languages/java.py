@@ -54,7 +54,7 @@ TABLE = Language(
         "variable_declarator resource: '='",
         roles.COMPARISON: f"instanceof_expression; binary_expression: {COMPARISONS}",
         roles.ARITHMETIC: f"binary_expression: {ARITHMETIC} '>>>'; unary_expression: '-' '~'",
-        roles.JOINS: "binary_expression: '+'",
+        roles.JOINS: "binary_expression: string_literal",
         roles.SUBSCRIPT: "array_access",
         roles.MEMBER: "field_access method_invocation: '.'; method_reference",
         roles.DOT: "'.' '::'",

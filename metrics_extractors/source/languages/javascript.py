@@ -46,7 +46,7 @@ TABLE = Language(
         roles.ARITHMETIC: f"binary_expression: {ARITHMETIC} '>>>' '**'; unary_expression: '-' '~'",
         roles.SUBSCRIPT: "subscript_expression",
         roles.MEMBER: "member_expression",
-        roles.DOT: "'.' '?.' optional_chain",
+        roles.DOT: "'.' optional_chain",
         roles.KEYWORD: "optional_chain",
         roles.SELF: "this",
         roles.STRING: "string template_string regex",
@@ -56,6 +56,7 @@ TABLE = Language(
         roles.ASYNC: "'await' 'yield'",
     },
     words={roles.IMPORT: "require"},
+    fallback="typescript.TSX",  # for Flow's annotations, and JSX attributes such as `class`
     visibility=_visibility,
     bindings={
         "variable_declarator": "name",

@@ -1,5 +1,8 @@
 """Kotlin. A companion object is part of its class."""
 
+import re
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from metrics_extractors.source import roles
@@ -7,6 +10,12 @@ from metrics_extractors.source.language import Header, Language, child_of_kind
 from metrics_extractors.source.languages.shared import COMPARISONS
 
 _BODILESS = ("function_declaration", "getter", "setter")
+_WRAPPED_CONSTRUCTOR = rb"\bclass \w+(?:<[^\n]*>)?(?:\s++[@\w.]++){0,6}?\s++constructor\b"
+
+
+def _readings(text: bytes) -> Iterator[bytes]:
+    """The grammar ends a class at a line break before its primary constructor."""
+    yield re.sub(_WRAPPED_CONSTRUCTOR, lambda head: head[0].replace(b"\n", b" "), text)
 
 
 def _header(node: Node) -> Header:
@@ -75,6 +84,7 @@ TABLE = Language(
         roles.ASYNC: "await synchronized launch async",
         roles.ARITHMETIC: "shl shr ushr xor",
     },
+    readings=_readings,
     header=_header,
     parameters=_parameters,
     constructors=(b"constructor", b"init"),

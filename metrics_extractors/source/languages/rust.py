@@ -17,8 +17,8 @@ from metrics_extractors.source.language import (
 )
 from metrics_extractors.source.languages.shared import ARITHMETIC, COMPARISONS, type_name
 
-_ITEM_MACRO = re.compile(
-    rb"\n( *)((?:\w+::)*\w+! *\{)(?=\n\s*(?:#!?\[|//|(?:pub|fn|impl|use|mod|async|unsafe)\b))"
+_ITEM_MACRO = (
+    rb"(?m)^( *+)((?:\w+::)*\w+! *\{)(?=\n\s*(?:#!?\[|//|(?:pub|fn|impl|use|mod|async|unsafe)\b))"
 )
 
 
@@ -26,7 +26,7 @@ def _readings(text: bytes) -> Iterator[bytes]:
     """The grammar sees only tokens inside a macro, so unwrap those that hold whole items."""
     if b"! {\n" in text:
         unwrapped, closed_at = bytearray(text), dict[bytes, int]()
-        for macro in _ITEM_MACRO.finditer(text):
+        for macro in re.finditer(_ITEM_MACRO, text):
             closer = b"\n%s}" % macro[1]
             if closed_at.get(closer, 0) > macro.end():
                 continue  # not laid out as rustfmt does

@@ -30,11 +30,13 @@ TABLE = extended(
         roles.PROMOTES: "required_parameter optional_parameter: accessibility_modifier 'readonly'",
         roles.IGNORES_FIELDS: "object_type",
         roles.ASSIGNMENT: "public_field_definition: '='",
+        roles.DOT: "'?.'",
         roles.TYPE_ARGUMENTS: "type_arguments",
     },
 )._replace(
     grammar="tree_sitter_typescript.language_typescript",
     readings=_readings,
+    fallback="",
     interfaces=("interface_declaration",),
 )
 TSX = TABLE._replace(grammar="tree_sitter_typescript.language_tsx")

@@ -1,0 +1,46 @@
+"""Finding the best parse of a file whose syntax the grammar may not fully know."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node, Parser
+
+from metrics_extractors.source.grammar import Grammar, grammar_for
+
+
+class Parse(NamedTuple):
+    grammar: Grammar
+    text: bytes  # as it was parsed: parts may be blanked, but every offset holds
+    root: Node
+
+
+def parse(table_name: str, text: bytes) -> Parse:
+    """The first reading without errors, or else the least damaged."""
+    attempts = []
+    for grammar, reading in _readings(table_name, text):
+        attempts.append(Parse(grammar, reading, Parser(grammar.language).parse(reading).root_node))
+        if not attempts[-1].root.has_error:
+            return attempts[-1]
+    return min(attempts, key=_damage) if attempts[1:] else attempts[0]
+
+
+def _readings(table_name: str, text: bytes) -> Iterator[tuple[Grammar, bytes]]:
+    while table_name:
+        grammar, previous = grammar_for(table_name), None
+        for reading in grammar.table.readings(text):
+            if reading != previous:
+                yield grammar, reading
+            previous = reading
+        table_name = grammar.table.fallback
+
+
+def _damage(attempt: Parse) -> int:
+    """The bytes that the parser could not place."""
+    total, pending = 0, [attempt.root]
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            total += 1 + node.end_byte - node.start_byte
+        else:
+            pending += [child for child in node.children if child.has_error]
+    return total

@@ -1,0 +1,1 @@
+"""The PROMISE metrics that need a whole project: coupling and inheritance."""
