@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from threading import Lock
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from metrics_extractors.source.columns import NASA_COLUMNS
 from metrics_extractors.source.lines import line_starts, mark_code_and_comments
 from metrics_extractors.source.nasa import Counts, nasa_table, running_line_counts
 from metrics_extractors.source.promise import Method, Unit, class_table
@@ -69,7 +71,7 @@ def measure_empty(language: str) -> SourceMetrics:
     return SourceMetrics(language, 0, 0, False, False, (), *tables, facts, spans)
 
 
-def measure_with_lizard(path: str, text: bytes, language: str) -> SourceMetrics:
+def measure_with_lizard(text: bytes, language: str) -> SourceMetrics:
     facts, tokens, comments = _read_lines(text, language)
     found, partial = _lizard_functions(text, language)
     functions = sorted((_function(item, len(facts)) for item in found), key=lambda f: f.line)
@@ -92,6 +94,21 @@ def measure_with_lizard(path: str, text: bytes, language: str) -> SourceMetrics:
         line_facts=facts,
         comment_spans=np.array(comments, np.int64).reshape(-1, 2),
     )
+
+
+def with_lost_functions(parsed: SourceMetrics, text: bytes) -> SourceMetrics:
+    """Adds the functions that lizard finds where a parse failed."""
+    known = {function.line for function in parsed.functions if not function.anonymous}
+    basic = measure_with_lizard(text, parsed.language)
+    rows = list(zip(parsed.functions, parsed.function_table, strict=True))
+    rows += [
+        (function, row)
+        for function, row in zip(basic.functions, basic.function_table, strict=True)
+        if not function.anonymous and known.isdisjoint((function.line, function.line + 1))
+    ]
+    rows.sort(key=lambda pair: pair[0].line)
+    table = np.array([row for _, row in rows]).reshape(-1, len(NASA_COLUMNS))
+    return replace(parsed, functions=tuple(function for function, _ in rows), function_table=table)
 
 
 def _lizard_functions(text: bytes, language: str) -> tuple[list[Any], bool]:

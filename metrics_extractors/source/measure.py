@@ -5,6 +5,7 @@ import re
 from metrics_extractors.errors import UserError
 from metrics_extractors.source.analysis import Analysis
 from metrics_extractors.source.classify import MAX_BYTES, extension_of, language_of
+from metrics_extractors.source.parsing import damage
 from metrics_extractors.source.results import SourceMetrics
 
 METRICS_VERSION = 1  # raise it whenever any value of `measure` changes
@@ -13,6 +14,7 @@ TABLES = (
     *("python", "java", "javascript", "typescript", "go", "rust"),
     *("c", "cpp", "csharp", "kotlin", "ruby", "php"),
 )
+_WRECKED = 0.1  # the share of a file that must be unparsed for lizard to look for functions in it
 _CPP_HEADER = (
     rb"\n[ \t]*(?:namespace\s+[\w:]*\s*\{|template\s*<|(?:public|private|protected):"
     rb"|class\s+\w[\w \t]*\s*[:{;]|using\s+namespace\s|#\s*include\s*<\w+>)|\bstd::"
@@ -43,7 +45,16 @@ def measure(path: str, text: bytes) -> SourceMetrics:
     """`text` is the file's content after `normalise`."""
     language = language_for(path, text)
     if text and language in TABLES:
-        return analyse(path, text, language).metrics(language)
+        return measure_analysis(analyse(path, text, language), language)
     from metrics_extractors.source.basic import measure_empty, measure_with_lizard
 
-    return measure_with_lizard(path, text, language) if text else measure_empty(language)
+    return measure_with_lizard(text, language) if text else measure_empty(language)
+
+
+def measure_analysis(analysis: Analysis, language: str) -> SourceMetrics:
+    result = analysis.metrics(language)
+    if result.partial and damage(analysis.tree.nodes[0]) > _WRECKED * len(analysis.text):
+        from metrics_extractors.source.basic import with_lost_functions
+
+        return with_lost_functions(result, analysis.text)
+    return result

@@ -21,7 +21,7 @@ def parse(table_name: str, text: bytes) -> Parse:
         attempts.append(Parse(grammar, reading, Parser(grammar.language).parse(reading).root_node))
         if not attempts[-1].root.has_error:
             return attempts[-1]
-    return min(attempts, key=_damage) if attempts[1:] else attempts[0]
+    return min(attempts, key=lambda attempt: damage(attempt.root)) if attempts[1:] else attempts[0]
 
 
 def _readings(table_name: str, text: bytes) -> Iterator[tuple[Grammar, bytes]]:
@@ -34,9 +34,9 @@ def _readings(table_name: str, text: bytes) -> Iterator[tuple[Grammar, bytes]]:
         table_name = grammar.table.fallback
 
 
-def _damage(attempt: Parse) -> int:
+def damage(root: Node) -> int:
     """The bytes that the parser could not place."""
-    total, pending = 0, [attempt.root]
+    total, pending = 0, [root]
     while pending:
         node = pending.pop()
         if node.is_error or node.is_missing:

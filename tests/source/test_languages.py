@@ -96,6 +96,7 @@ def test_tables_name_only_kinds_that_their_grammars_have(name):
         ("A.cs", "class A{int P=>a??b; int Q{get;set{if(a){}}}}", {"A.P.get": 2, "A.Q.set": 2}),
         ("A.cs", "class A{int F()=>x switch{1 when y=>1,_=>2};}", {"A.F": 3}),
         ("A.kt", "fun f() = when (x) { 1, 2 -> a ?: b\n else -> c?.d }", {"f": 3}),
+        ("A.kt", "class A\nprivate constructor() {\n fun f() { if (!final) g() }\n}", {"A.f": 2}),
         ("a.rb", "def f\n a.each { |x| g unless x }\nrescue A\n 1\nensure\n 2\nend", {"f": 3}),
         ("a.php", "<?php function f() { return match($x) { 1 => 2, default => 3 }; }", {"f": 2}),
     ],

@@ -146,6 +146,12 @@ def test_a_syntax_error_costs_only_its_own_function():
     assert [(f.name, f.complexity) for f in result.functions] == [("f", 1), ("g", 2)]
 
 
+def test_lizard_finds_the_functions_that_a_failed_parse_loses():
+    result = measure("a.py", b"def f():\n    a = g(b,\ndef h(x):\n    if x or y:\n        pass\n")
+    assert result.partial
+    assert [(f.line, f.complexity) for f in result.functions][1:] == [(3, 3)]
+
+
 def test_other_languages_go_through_lizard():
     result = measure("a.lua", b'-- if\nfunction f(a)\n  if a then g("--") end\nend\n')
     assert (result.basic, result.language, result.code_lines) == (True, "lua", 3)

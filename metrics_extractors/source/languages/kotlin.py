@@ -11,11 +11,16 @@ from metrics_extractors.source.languages.shared import COMPARISONS
 
 _BODILESS = ("function_declaration", "getter", "setter")
 _WRAPPED_CONSTRUCTOR = rb"\bclass \w+(?:<[^\n]*>)?(?:\s++[@\w.]++){0,6}?\s++constructor\b"
+_MODIFIERS = rb"open|final|override|actual|expect|value|data|inner|operator|const|annotation|by"
+_SOFT_KEYWORD = rb"\b(?:[gs]et(?= *[-+.\[,)])|(?:%b)(?=\(| *[-+.\[,)=:&|?]))" % _MODIFIERS
 
 
 def _readings(text: bytes) -> Iterator[bytes]:
-    """The grammar ends a class at a line break before its primary constructor."""
-    yield re.sub(_WRAPPED_CONSTRUCTOR, lambda head: head[0].replace(b"\n", b" "), text)
+    # The grammar ends a class at a line break before its primary constructor.
+    text = re.sub(_WRAPPED_CONSTRUCTOR, lambda head: head[0].replace(b"\n", b" "), text)
+    yield text
+    # It also misreads a soft keyword that is used as a name.
+    yield re.sub(_SOFT_KEYWORD, lambda name: name[0].upper(), text)
 
 
 def _header(node: Node) -> Header:
