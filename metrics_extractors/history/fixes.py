@@ -9,7 +9,7 @@ from metrics_extractors.history.rules import Rules, compile_fix_pattern
 UNCLEAR, FIX, NOT_A_FIX = range(3)
 
 _WORD = r"[a-z_']+|[,.;:(#]"
-_TICKET = r"#\d|\b[A-Z]{2,}-\d\d"
+_TICKET = r"(?<!\()#\d+|\b(?!UTF|SHA|ISO|RFC|AES)[A-Z]{2,}-\d+"
 _BODY_CLAIM = (
     r"(?m)\bfix(?:es|ed)?:? +(?:issue |bug )?(?:[\w/]*#\d|https?:|[a-z]+-\d|[0-9a-f]{7,}\b)"
     r"|^ *(?:bug|reported[- ]by): *\S|\bregression (?:from|in|since|introduced|brought|caused)"
@@ -23,6 +23,11 @@ _MERGED_BRANCH = (
 
 def subject_of(message: str) -> str:
     return " ".join(message.lstrip().partition("\n\n")[0].split())
+
+
+def tickets_in(subject: str) -> set[str]:
+    """Ids such as POOL-12 and #12, but not the "(#12)" that numbers a pull request."""
+    return set(re.findall(_TICKET, subject))
 
 
 def _words(text: str) -> list[str]:
@@ -67,8 +72,7 @@ def _hints_at_fix(subject: str, words: set[str]) -> bool:
     """As in "don't fail on empty input" or "POOL-12: close does not free the socket"."""
     if words.isdisjoint(known.CARE) or not words.isdisjoint(known.SURPLUS):
         return False
-    pull_request = "(#"
-    return _names_trouble(words) or bool(re.search(_TICKET, subject.partition(pull_request)[0]))
+    return _names_trouble(words) or bool(tickets_in(subject))
 
 
 def _judge_text(subject: str, body: str) -> int:
@@ -77,13 +81,15 @@ def _judge_text(subject: str, body: str) -> int:
     verb = next((word for word in words if word[0].isalpha()), "")
     if _is_other_work(label, words):
         return NOT_A_FIX
-    if {*label, verb} & (known.FIXING | known.REVERTING) or not known.SEVERE.isdisjoint(words):
+    if {*label, verb} & (known.FIXING | known.REVERTING):
         return FIX
+    is_careful = bool(present & (known.CARE | known.REMEDIES))
     if verb in known.TIDYING:
-        return NOT_A_FIX
-    if verb in known.BUILDING and present.isdisjoint(known.CARE):
+        is_needed = present & known.SEVERE and (is_careful or _says_fix(words))
+        return FIX if is_needed else NOT_A_FIX
+    if verb in known.BUILDING and not is_careful:
         return FIX if _says_fix(words) else NOT_A_FIX
-    if verb in known.REMEDIES or present & (known.FIXING | known.SYMPTOMS):
+    if verb in known.REMEDIES or present & known.FIXING or not known.SYMPTOMS.isdisjoint(words):
         return FIX
     return FIX if _hints_at_fix(subject, present) or _body_claims_fix(body.lower()) else UNCLEAR
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_extractors.errors import UserError
+from metrics_extractors.history.fixes import tickets_in
 from metrics_extractors.history.git import Repository, encode
 from metrics_extractors.history.index import HistoryIndex, open_index
 from metrics_extractors.history.indexing import is_source
@@ -26,6 +27,9 @@ from metrics_extractors.history.view import History
 _FIX_FILES = 10
 _FIX_LINES = 200
 _FIX_ORIGINS = 5
+# An author's correction this soon belongs to the same piece of work.
+_SAME_PUSH_SECONDS = 3600
+_SAME_TICKET_SECONDS = 14 * 86_400
 
 
 class _FixedFile(NamedTuple):
@@ -86,24 +90,32 @@ class _Labeller:
                 if repair.size:
                     yield _FixedFile(version, repair, not is_product)
 
-    def _is_same_branch(self, fix: int, line: Line | None) -> bool:
-        """What is put right before its pull request is merged never reached anyone."""
-        merges = self._merges.get(line[0].commit, ()) if line else ()
-        return not self._merges.get(fix, set()).isdisjoint(merges)
+    def _is_revert(self, commit: int) -> bool:
+        return self._tables.subjects[commit].lower().startswith(b"revert")
+
+    def _is_same_work(self, fix: int, commit: int) -> bool:
+        """Whether the fix only finishes the commit's job, which a squash merge would not show."""
+        tables = self._tables
+        if not self._merges.get(fix, set()).isdisjoint(self._merges.get(commit, ())):
+            return True
+        if tables.identity[fix] != tables.identity[commit] or self._is_revert(fix):
+            return False
+        elapsed = tables.time[fix] - tables.time[commit]
+        tickets, others = (tickets_in(tables.subjects[n].decode()) for n in (fix, commit))
+        return elapsed < (_SAME_TICKET_SECONDS if tickets & others else _SAME_PUSH_SECONDS)
 
     def add_fix(
         self, commit: int, time: int, patches: Sequence[FilePatch], versions: Sequence[Version]
     ) -> None:
         files = list(self._fixed_files(patches, versions))
         product = [file for file in files if not file.is_test]
-        is_revert = self._tables.subjects[commit].lower().startswith(b"revert")
-        if not product or (_is_large(product) and not is_revert):
+        if not product or (_is_large(product) and not self._is_revert(commit)):
             return
         only_adds = not any(file.repair.replaced for file in product)
         blamed: dict[Version, list[Line]] = {}
         for file in files:
             found = _repaired_lines(file, only_adds)
-            landed = [line for line in found if not self._is_same_branch(commit, line)]
+            landed = [x for x in found if not (x and self._is_same_work(commit, x[0].commit))]
             if landed or not found:
                 blamed[file.version] = [line for line in landed if line]
         if repaired := [file.version for file in product if file.version in blamed]:
