@@ -14,7 +14,7 @@ def nesting(tree: Tree, outline: Outline) -> Ints:
     controls = tree.find(roles.NESTING)
     length = tree.size + 1
     opened = np.bincount(controls + 1, minlength=length)
-    depth = (opened - np.bincount(tree.stop[controls], minlength=length)).cumsum()[:-1]
+    depth: Ints = (opened - np.bincount(tree.stop[controls], minlength=length)).cumsum()[:-1]
     outside: Ints = depth[[scope.node for scope in outline.scopes]]
     return depth - outside[outline.owner]
 

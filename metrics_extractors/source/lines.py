@@ -10,8 +10,7 @@ _NEWLINE, _SPACE = b"\n "
 
 def line_starts(text: bytes) -> NDArray[np.int64]:
     """The offset of each line. A final line end does not begin another line."""
-    is_start = np.frombuffer(b"\n" + text, np.uint8)[:-1] == _NEWLINE
-    return is_start.nonzero()[0]
+    return np.flatnonzero(np.frombuffer(b"\n" + text, np.uint8)[:-1] == _NEWLINE)
 
 
 def mark_code_and_comments(

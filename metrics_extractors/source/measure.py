@@ -45,13 +45,13 @@ def measure(path: str, text: bytes) -> SourceMetrics:
     """`text` is the file's content after `normalise`."""
     language = language_for(path, text)
     if text and language in TABLES:
-        return measure_analysis(analyse(path, text, language), language)
+        return _measure_parsed(analyse(path, text, language), language)
     from metrics_extractors.source.basic import measure_empty, measure_with_lizard
 
     return measure_with_lizard(text, language) if text else measure_empty(language)
 
 
-def measure_analysis(analysis: Analysis, language: str) -> SourceMetrics:
+def _measure_parsed(analysis: Analysis, language: str) -> SourceMetrics:
     result = analysis.metrics(language)
     if result.partial and damage(analysis.tree.nodes[0]) > _WRECKED * len(analysis.text):
         from metrics_extractors.source.basic import with_lost_functions

@@ -9,7 +9,7 @@ import numpy as np
 from metrics_extractors.source import roles
 from metrics_extractors.source.promise import Call
 from metrics_extractors.source.scopes import Outline
-from metrics_extractors.source.tree import Ints, Tree
+from metrics_extractors.source.tree import Ints, Mask, Tree, has_role
 
 T = TypeVar("T")
 
@@ -27,8 +27,8 @@ class References:
         self.roles = token_roles[tree.word_places]
         before = token_roles.take(tree.word_places - 1, mode="clip")
         receiver = token_roles.take(tree.word_places - 2, mode="clip")
-        self.is_member = (before & roles.DOT).astype(bool)
-        self.is_own = (self.is_member & (receiver & roles.SELF).astype(bool)) | self.has(roles.OWN)
+        self.is_member = has_role(before, roles.DOT)
+        self.is_own = (self.is_member & has_role(receiver, roles.SELF)) | self.has(roles.OWN)
         self.is_declared = self.has(roles.VARIABLE | roles.LOCAL) & ~self.is_member
         self.call_nodes = tree.find(roles.CALL)
         self.callees, arities = self._callees()
@@ -43,8 +43,8 @@ class References:
         )
         self.calls: list[set[Call]] = self._split(list(calls), owners[order])
 
-    def has(self, role: int) -> np.ndarray:
-        return (self.roles & role).astype(bool)
+    def has(self, role: int) -> Mask:
+        return has_role(self.roles, role)
 
     def _callees(self) -> tuple[Ints, Ints]:
         """For each call, the last word before its arguments, and how many arguments it has."""
@@ -62,16 +62,16 @@ class References:
             anchor = skip[anchor]
         return np.maximum(tree.words.searchsorted(anchor) - 1, 0), arities
 
-    def is_written(self) -> np.ndarray:
+    def is_written(self) -> Mask:
         tree = self.tree
         parents = tree.parent[tree.words]
-        ends_target = (tree.roles[parents] & roles.TARGET).astype(bool) & self.is_member
+        ends_target: Mask = has_role(tree.roles[parents], roles.TARGET) & self.is_member
         return ends_target | self.has(roles.TARGET)
 
     def spell(self, words: Ints) -> list[bytes]:
         return list(map(self.tree.spellings.__getitem__, words.tolist()))
 
-    def by_scope(self, mask: np.ndarray) -> list[set[bytes]]:
+    def by_scope(self, mask: Mask) -> list[set[bytes]]:
         words = mask.nonzero()[0]
         words = words[self.owner[words].argsort(kind="stable")]
         return self._split(self.spell(words), self.owner[words])

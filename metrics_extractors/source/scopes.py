@@ -142,7 +142,7 @@ class Outline:
             scope.name = text[start : min(name.end_byte, start + _LONGEST_NAME)]
             scope.modifiers = text[scope.start_byte : start]
             scope.start_byte = max(start, scope.start_byte)
-            spelt = " ".join(scope.name.decode(errors="replace").split())
+            spelt = " ".join(scope.name.decode(errors="replace").split()).replace("::", ".")
             scope.qualified = (prefix + spelt)[-_LONGEST_NAME:]
             scope.prefix = scope.qualified + "."
         elif scope.kind == CLASS:

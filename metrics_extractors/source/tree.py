@@ -13,9 +13,14 @@ from metrics_extractors.source.language import child_of_kind
 from metrics_extractors.source.parsing import Parse
 
 Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 _KIND, _START, _END = map(attrgetter, ("kind_id", "start_byte", "end_byte"))
 _WILDCARD = re.compile(rb"(?:case\s+|in\s+)?(?:_|default|else)\b")
+
+
+def has_role(held: Ints, role: int) -> Mask:
+    return (held & role).astype(bool)
 
 
 def _walk(root: Node) -> tuple[list[Node], list[int]]:
@@ -72,8 +77,8 @@ class Tree:
         self._clear_wildcards()
         self._mark_variables()
 
-    def has(self, role: int) -> NDArray[np.bool_]:
-        return (self.roles & role).astype(bool)
+    def has(self, role: int) -> Mask:
+        return has_role(self.roles, role)
 
     def find(self, role: int) -> Ints:
         """The nodes that have any of these roles."""
@@ -86,7 +91,7 @@ class Tree:
     def ends(self, nodes: Ints) -> list[int]:
         return list(map(_END, map(self.nodes.__getitem__, nodes.tolist())))
 
-    def _read_tokens(self, is_leaf: NDArray[np.bool_]) -> None:
+    def _read_tokens(self, is_leaf: Mask) -> None:
         is_token = (is_leaf | self.has(roles.STRING | roles.NULL)) & ~self.has(
             roles.SILENT | roles.COMMENT
         )

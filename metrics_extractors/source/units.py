@@ -69,10 +69,15 @@ class Layout:
         self._add_methods()
 
     def in_order(self) -> list[Unit]:
-        """Without tests, and without the module where it only holds classes."""
+        """Without tests, and without a module or namespace that only holds classes."""
         module, *classes = dict.fromkeys(unit for unit in self.units if unit is not self._tests)
+        classes = [unit for unit in classes if unit.methods or not self._is_namespace(unit)]
         is_needed = module.methods or (not classes and len(self.outline.tree.tokens))
         return [module, *classes] if is_needed else classes
+
+    def _is_namespace(self, unit: Unit) -> bool:
+        scope = self.outline.scopes[self.declared.get(unit, 0)]
+        return bool(self.outline.tree.roles.item(scope.node) & roles.NAMESPACE)
 
     def _assign_units(self) -> list[Unit]:
         scopes = self.outline.scopes

@@ -25,12 +25,19 @@ def facts_of_line(path, fragment):
 def test_line_facts(path):
     assert facts_of_line(path, "")["IMPORT"] == 1
     assert facts_of_line(path, "> 0") == {
-        **{"CODE": 1, "DEPTH": 1, "DECISIONS": 2},
-        **{"BOOLEANS": 1, "COMPARISONS": 2, "NUMBERS": 2},
+        "CODE": 1,
+        "DEPTH": 1,
+        "DECISIONS": 2,
+        "BOOLEANS": 1,
+        "COMPARISONS": 2,
+        "NUMBERS": 2,
     }
     assert facts_of_line(path, "grow") == {
-        **{"CODE": 1, "COMMENT": 1, "DEPTH": 2},
-        **{"ASSIGNMENTS": 1, "ARITHMETIC": 1},
+        "CODE": 1,
+        "COMMENT": 1,
+        "DEPTH": 2,
+        "ASSIGNMENTS": 1,
+        "ARITHMETIC": 1,
     }
     called = {"CODE": 1, "DEPTH": 2, "CALLS": 1, "STRINGS": 1, "NULLS": 1}
     assert facts_of_line(path, "zero") == called

@@ -48,14 +48,29 @@ def test_nasa_attributes_counted_from_the_definitions():
 }
 """
     expected = {
-        **{"loc_blank": 1, "loc_comments": 1, "loc_code_and_comment": 1, "loc_executable": 3},
-        **{"loc_total": 4, "number_of_lines": 6, "percent_comments": 40, "parameter_count": 2},
-        **{"cyclomatic_complexity": 3, "branch_count": 5, "decision_count": 2, "call_pairs": 1},
-        **{"condition_count": 6, "modified_condition_count": 2, "decision_density": 3},
+        "loc_blank": 1,
+        "loc_comments": 1,
+        "loc_code_and_comment": 1,
+        "loc_executable": 3,
+        "loc_total": 4,
+        "number_of_lines": 6,
+        "percent_comments": 40,
+        "parameter_count": 2,
+        "cyclomatic_complexity": 3,
+        "branch_count": 5,
+        "decision_count": 2,
+        "call_pairs": 1,
+        "condition_count": 6,
+        "modified_condition_count": 2,
+        "decision_density": 3,
         # int ( , { if && ; return, and f a b g
-        **{"num_operators": 13, "num_unique_operators": 8},
-        **{"num_operands": 8, "num_unique_operands": 4},
-        **{"halstead_volume": 75.28, "halstead_difficulty": 8, "design_complexity": 2},
+        "num_operators": 13,
+        "num_unique_operators": 8,
+        "num_operands": 8,
+        "num_unique_operands": 4,
+        "halstead_volume": 75.28,
+        "halstead_difficulty": 8,
+        "design_complexity": 2,
     }
     row = function_row("a.c", text)
     assert {name: row[name] for name in expected} == expected

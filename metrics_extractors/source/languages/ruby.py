@@ -9,10 +9,6 @@ from metrics_extractors.source.languages.shared import ARITHMETIC, COMPARISONS
 
 def _header(node: Node) -> Header:
     name, parameters, _, _ = header_by_fields(node)
-    if node.type == "module":  # unless it is only a namespace
-        body = node.child_by_field_name("body")
-        kinds = {child.type for child in body.named_children} if body else set()
-        return name, None, not kinds <= {"class", "module", "comment"}, b""
     return name, parameters, True, b""
 
 
@@ -26,6 +22,7 @@ TABLE = Language(
         roles.FUNCTION: "method singleton_method lambda",
         roles.MODIFIED: "argument_list^: method",
         roles.CLASS: "class module",
+        roles.NAMESPACE: "module",
         roles.SECTION: "body_statement: identifier",
         roles.BASES: "superclass",
         roles.TARGET: "assignment operator_assignment^: instance_variable class_variable; "

@@ -1,5 +1,6 @@
 """All 20 PROMISE metrics of each class of a project."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from metrics_extractors.source.columns import PROMISE_COLUMNS
 from metrics_extractors.source.project.facts import ClassFacts, FileFacts, Signature, as_mention
 from metrics_extractors.source.project.names import Located, Names, module_path
 from metrics_extractors.source.project.platform import outside_ancestry
-from metrics_extractors.source.promise import Unit, own_metrics
+from metrics_extractors.source.promise import Method, Unit, own_metrics, without_redeclarations
 from metrics_extractors.source.scopes import MODULE_NAME
 from metrics_extractors.source.units import STATIC_INITIALISER
 
@@ -16,17 +17,22 @@ _MOST_ANCESTORS = 100
 
 
 class ClassRow(NamedTuple):
-    path: str
+    file: int  # its place in the list of files
     name: str
     line: int
     end_line: int
     values: dict[str, float]  # in the order of `PROMISE_COLUMNS`
 
 
+def _identity(method: Method) -> tuple[bytes, int, int, bool]:
+    return method.name, method.arity, method.scope, method.has_body
+
+
 class _Class:
     """A class with all its parts, which may lie in several files."""
 
-    def __init__(self, home: Located) -> None:
+    def __init__(self, home: Located, language: str) -> None:
+        self.overloads = language in ("java", "csharp", "cpp")
         self.home = home
         self.parts: list[Located] = []
         self.unit = Unit(home.facts.unit.name)
@@ -49,15 +55,21 @@ class _Class:
         self.unit.methods += unit.methods
         self.signatures += part.facts.signatures
         for signature in part.facts.signatures:
-            key = signature.method.name, signature.method.arity
-            self.offers.setdefault(key, (part.file, signature))
+            self.offers.setdefault(self.key(*signature.method[:2]), (part.file, signature))
 
-    def drop_repeated_defaults(self) -> None:
-        """Each part of a partial class was given the constructor that only the whole may need."""
-        is_written = any(m.constructs and m.scope for m in self.unit.methods)
+    def key(self, name: bytes, arity: int) -> tuple[bytes, int]:
+        """What tells one method from another."""
+        return name, arity * self.overloads
+
+    def drop_repeats(self) -> None:
+        """Parts declare each other's methods, and each was given the compiler's own methods."""
+        written = [method for method in self.unit.methods if method.scope]
+        has_constructor = any(method.constructs for method in written)
         made = {m.name: m for m in self.unit.methods if not m.scope}
-        kept = [m for name, m in made.items() if name == STATIC_INITIALISER or not is_written]
-        self.unit.methods = [m for m in self.unit.methods if m.scope] + kept
+        kept = [m for name, m in made.items() if name == STATIC_INITIALISER or not has_constructor]
+        self.unit.methods = without_redeclarations(written) + kept
+        by_method = {_identity(signature.method): signature for signature in self.signatures}
+        self.signatures = [by_method[_identity(method)] for method in self.unit.methods]
 
     def plain_methods(self) -> list[Signature]:
         return [signature for signature in self.signatures if not signature.method.constructs]
@@ -72,7 +84,7 @@ class _Project:
         for place, file in enumerate(files):
             for facts in file.classes:
                 home = self.names.home_of(Located(facts, place))
-                self.of[facts] = homes.setdefault(home, _Class(home))
+                self.of[facts] = homes.setdefault(home, _Class(home, file.language))
                 self.of[facts].add(Located(facts, place))
         self.classes = list(homes.values())
         for step in (self._link_parents, self._trace_ancestors, self._link_uses):
@@ -84,14 +96,14 @@ class _Project:
         return self.of[found.facts] if isinstance(found, Located) else found
 
     def _link_parents(self, item: _Class) -> None:
-        item.drop_repeated_defaults()
+        item.drop_repeats()
         for facts, file in () if item.home.facts.is_interface else item.parts:
             family = self.files[file].family
             for base in facts.bases:
                 found = self._find(file, base)
                 if not isinstance(found, _Class):
                     # C# lists interfaces with the superclass; by custom they are called IName.
-                    if not (base[-1].startswith("I") and base[-1][1:2].isupper()):
+                    if not (family == "csharp" and re.match("I[A-Z]", base[-1])):
                         item.outside = max(item.outside, outside_ancestry(family, base[-1]))
                 elif found not in (item, *item.parents) and not found.home.facts.is_interface:
                     item.parents.append(found)
@@ -132,8 +144,8 @@ class _Project:
             for owner in (target, *target.ancestors) if isinstance(target, _Class) else ():
                 for key in wanted & owner.offers.keys():
                     file, signature = owner.offers[key]
-                    for name in (*signature.parameters, signature.result):
-                        if found := self._find(file, as_mention(name)):
+                    for spelt in (*signature.parameters, signature.result):
+                        if found := self._find(file, as_mention(spelt)):
                             yield found
 
     def row(self, item: _Class) -> ClassRow:
@@ -158,23 +170,25 @@ class _Project:
             "cbm": sum(coupled),
         }
         ordered = {column: values[column] for column in PROMISE_COLUMNS}
-        source = self.files[file]
-        return ClassRow(source.path, _row_name(source, facts), facts.line, facts.end_line, ordered)
+        return ClassRow(
+            file, _row_name(self.files[file], facts), facts.line, facts.end_line, ordered
+        )
 
 
 def _row_name(file: FileFacts, facts: ClassFacts) -> str:
     module = module_path(file)
+    if file.family == "ruby" and facts.unit.name != MODULE_NAME:
+        return facts.unit.name
     if facts.unit.name == MODULE_NAME and file.family in ("java", "csharp", "php", "go"):
         module += (file.path.rpartition("/")[2].rpartition(".")[0],)
     return ".".join((*module, facts.unit.name))
 
 
 def _cohesion_among_methods(item: _Class) -> float:
-    kept = {(m.name, m.scope) for m in item.unit.methods if m.name != STATIC_INITIALISER}
     types = [
         {*signature.parameters, *(() if signature.is_static else ("this",))}
         for signature in item.signatures
-        if (signature.method.name, signature.method.scope) in kept
+        if signature.method.name != STATIC_INITIALISER
     ]
     distinct = len(set().union(*types))
     return sum(map(len, types)) / (len(types) * distinct) if distinct else 0
@@ -182,23 +196,26 @@ def _cohesion_among_methods(item: _Class) -> float:
 
 def _inherited_couplings(item: _Class) -> list[int]:
     """For each ancestor, how many ways its methods and the class's own depend on each other."""
-    own = item.plain_methods()
-    own_keys = {(s.method.name, s.method.arity) for s in own}
-    written = {name for s in own for name in s.writes} - item.unit.fields.keys()
-    overriding = [
-        s.method
-        for s in own
-        if any((s.method.name, s.method.arity) in a.offers for a in item.ancestors)
-    ]
-    called = {(name, n) for m in overriding for name, n, is_own in m.calls if n and is_own}
+    own = {item.key(*signature.method[:2]): signature for signature in item.plain_methods()}
+    written = {name for signature in own.values() for name in signature.writes}
+    called_by_overrides = {
+        item.key(name, arity)
+        for key, signature in own.items()
+        if any(key in ancestor.offers for ancestor in item.ancestors)
+        for name, arity, is_own in signature.method.calls
+        if arity and is_own
+    }
     couplings = []
     for ancestor in item.ancestors:
-        count = len((called & ancestor.offers.keys()) - own_keys)
+        count = len((called_by_overrides & ancestor.offers.keys()) - own.keys())
+        shared = written & ancestor.unit.fields.keys()
         for signature in ancestor.plain_methods():
             method = signature.method
-            if (method.name, method.arity) not in own_keys:
-                count += not written.isdisjoint(method.uses - signature.writes)
-                count += sum(own and (name, n) in own_keys for name, n, own in method.calls)
+            if item.key(*method[:2]) not in own:
+                count += not shared.isdisjoint(method.uses - signature.writes)
+                count += sum(
+                    is_own and item.key(name, n) in own for name, n, is_own in method.calls
+                )
         couplings.append(count)
     return couplings
 

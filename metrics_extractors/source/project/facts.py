@@ -9,6 +9,7 @@ from tree_sitter import Node
 from metrics_extractors.source import roles
 from metrics_extractors.source.analysis import Analysis
 from metrics_extractors.source.language import child_of_kind, text_of
+from metrics_extractors.source.measure import TABLES, analyse, language_for
 from metrics_extractors.source.promise import Method, Unit
 from metrics_extractors.source.scopes import CLASS, MODULE_NAME, Scope
 
@@ -50,6 +51,7 @@ class ClassFacts:
 class FileFacts(NamedTuple):
     path: str
     language: str
+    partial: bool
     package: str  # as declared, with dots
     imports: list[str]  # the text of each statement
     classes: list[ClassFacts]
@@ -71,7 +73,12 @@ def _spell(node: Node | None) -> str:
     return text_of(node).decode(errors="replace")
 
 
-def file_facts(path: str, language: str, analysis: Analysis) -> FileFacts:
+def read_facts(path: str, text: bytes) -> FileFacts:
+    """A file that only lizard can read has no classes."""
+    language = language_for(path, text)
+    if not text or language not in TABLES:
+        return FileFacts(path, language, False, "", [], [])
+    analysis = analyse(path, text, language)
     tree = analysis.tree
     classes = {unit: _class_facts(analysis, unit) for unit in analysis.layout.in_order()}
     _add_mentions(analysis, classes)
@@ -87,7 +94,7 @@ def file_facts(path: str, language: str, analysis: Analysis) -> FileFacts:
     statements = tree.find(roles.IMPORT)
     statements = statements[~tree.has(roles.NAMESPACE)[statements]].tolist()
     imports = [_import_text(analysis, node) for node in statements]
-    return FileFacts(path, language, _package(analysis), imports, list(classes.values()))
+    return FileFacts(path, language, tree.partial, _package(analysis), imports, [*classes.values()])
 
 
 def _import_text(analysis: Analysis, index: int) -> str:
@@ -154,6 +161,8 @@ def _add_bases(analysis: Analysis, classes: dict[Unit, ClassFacts]) -> None:
         if facts and tree.nodes[index].type not in _INTERFACE_LISTS:
             skipped = (*_INTERFACE_LISTS, "keyword_argument", "access_specifier", "argument_list")
             listed = [n for n in tree.nodes[index].named_children if n.type not in skipped]
+            if tree.nodes[index].type == "delegation_specifiers":  # Kotlin calls its superclass
+                listed = [node for node in listed if "(" in _spell(node)]
             facts.bases += filter(None, (as_mention(_spell(n)) for n in listed if not n.is_extra))
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from metrics_extractors.source.project.facts import ClassFacts, FileFacts, Mention
@@ -33,6 +34,8 @@ def module_path(file: FileFacts) -> Mention:
         return tuple(filter(None, file.package.split(".")))
     *folders, name = file.path.split("/")
     stem = name.rpartition(".")[0] or name
+    if folders[:1] == ["src"]:
+        del folders[0]
     is_folder = file.family == "go" or stem in ("__init__", "index", "mod")
     return tuple(folders) if is_folder else (*folders, stem)
 
@@ -73,6 +76,10 @@ def _imported(statement: str) -> Iterator[tuple[str, Mention]]:
             yield (_words(renamed or alias) or ("",))[-1], path
         elif path:
             yield "*" if "*" in target else path[-1], path
+
+
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 class Names:
@@ -134,11 +141,12 @@ class Names:
 
     def _closest(self, file: int, path: Mention, candidates: Iterable[Located]) -> Located | None:
         def closeness(candidate: Located) -> tuple[int, int]:
-            name = self.full_name(candidate)
-            shared_end = commonprefix([name[::-1], path[::-1]])
-            return len(shared_end), len(commonprefix([here, self._files[candidate.file].path]))
+            there = self._files[candidate.file].path.split("/")
+            return _shared_start(self.full_name(candidate)[::-1], path[::-1]), _shared_start(
+                here, there
+            )
 
-        here = self._files[file].path
+        here = self._files[file].path.split("/")
         return max(candidates, key=closeness, default=None)
 
     def home_of(self, part: Located) -> Located:

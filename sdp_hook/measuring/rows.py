@@ -1,0 +1,132 @@
+"""A row of metrics for each function, class or file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from metrics_extractors.errors import UserError
+from metrics_extractors.source.classify import MAX_BYTES, is_test, language_of, skip_reason
+from metrics_extractors.source.columns import NASA_COLUMNS, PROMISE_COLUMNS
+from metrics_extractors.source.measure import measure
+from metrics_extractors.source.project.coupling import class_rows
+from metrics_extractors.source.project.facts import FileFacts, read_facts
+from metrics_extractors.source.results import LineFact
+from metrics_extractors.source.text import normalise
+from sdp_hook.measuring.past import PAST_COLUMNS, past_by_source
+from sdp_hook.measuring.sources import Source
+from sdp_hook.parallel import batches, run_in_order
+from sdp_hook.terminal import progress_bar, warn
+
+Row = tuple[object, ...]
+
+_PLACE = ("path", "name", "line", "end_line", "language", "test", "partial")
+_FILE_COLUMNS = (
+    *("path", "name", "language", "test", "partial", "basic"),
+    *("lines", "code_lines", "comment_lines", "blank_lines", "functions", "classes"),
+    *("decisions", "max_complexity", "max_depth"),
+)
+_BATCH_FILES = 40
+_WORTH_WORKERS = 400  # files; starting the workers costs about as much as measuring these
+
+
+class Table(NamedTuple):
+    columns: tuple[str, ...]
+    rows: list[Row]
+
+
+def function_table(sources: Sequence[Source]) -> Table:
+    rows = [row for _, rows in _read_all(sources, _function_rows) for row in rows]
+    return Table((*_PLACE, "basic", *NASA_COLUMNS), rows)
+
+
+def class_table(sources: Sequence[Source]) -> Table:
+    files: list[tuple[Source, FileFacts]] = list(_read_all(sources, _class_facts))
+    rows: list[Row] = []
+    for row in class_rows([facts for _, facts in files]):
+        source, facts = files[row.file]
+        about = (facts.language, is_test(source.inner), facts.partial)
+        values = (_number(round(value, 4)) for value in row.values.values())
+        rows.append((source.shown, row.name, row.line, row.end_line, *about, *values))
+    rows.sort(key=lambda row: (row[0], row[2]))
+    return Table((*_PLACE, *PROMISE_COLUMNS), rows)
+
+
+def file_table(sources: Sequence[Source]) -> Table:
+    measured = dict(_read_all(sources, _file_row))
+    past = past_by_source(list(measured))
+    rows = [(*row, *past[source]) for source, row in measured.items()]
+    return Table((*_FILE_COLUMNS, *PAST_COLUMNS), rows)
+
+
+def _number(value: float) -> float:
+    return int(value) if value == int(value) else value
+
+
+def _function_rows(source: Source, text: bytes) -> list[Row]:
+    result = measure(source.inner, text)
+    return [
+        (
+            *(source.shown, function.name, function.line, function.end_line, result.language),
+            *(function.is_test or is_test(source.inner), result.partial, result.basic),
+            *map(_number, values),
+        )
+        for function, values in zip(result.functions, result.function_table.tolist(), strict=True)
+    ]
+
+
+def _class_facts(source: Source, text: bytes) -> FileFacts:
+    return read_facts(source.inner, text)
+
+
+def _file_row(source: Source, text: bytes) -> Row:
+    result = measure(source.inner, text)
+    facts = result.line_facts
+    return (
+        *(source.shown, Path(source.shown).name, result.language, is_test(source.inner)),
+        *(result.partial, result.basic, result.lines, result.code_lines),
+        int(facts[:, LineFact.COMMENT].sum()),
+        int(np.count_nonzero(facts[:, LineFact.CODE] + facts[:, LineFact.COMMENT] == 0)),
+        *(len(result.functions), len(result.classes), int(facts[:, LineFact.DECISIONS].sum())),
+        max((function.complexity for function in result.functions), default=0),
+        int(facts[:, LineFact.DEPTH].max(initial=0)),
+    )
+
+
+def _read_all(
+    sources: Sequence[Source], read: Callable[[Source, bytes], Any]
+) -> Iterator[tuple[Source, Any]]:
+    """Warns of each file that is skipped; one bad file never costs the rest."""
+    tasks = ((Path.cwd(), batch, read) for batch in batches(sources, _BATCH_FILES))
+    results = run_in_order(_read_batch, tasks, parallel=len(sources) > _WORTH_WORKERS)
+    with progress_bar("Measuring") as progress:
+        outcomes = (outcome for batch in results for outcome in batch)
+        for done, (source, outcome) in enumerate(zip(sources, outcomes, strict=True), 1):
+            progress(done, len(sources))
+            if isinstance(outcome, UserError):
+                warn(f"skipped {source.shown}: {outcome}")
+            elif outcome is not None:
+                yield source, outcome
+
+
+def _read_batch(
+    here: Path, sources: Sequence[Source], read: Callable[[Source, bytes], Any]
+) -> list[Any]:
+    return [_read_one(here, source, read) for source in sources]
+
+
+def _read_one(here: Path, source: Source, read: Callable[[Source, bytes], Any]) -> Any:
+    try:
+        with (here / source.shown).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if not language_of(source.inner, content):
+            return UserError("not source code") if source.is_named else None
+        reason = skip_reason(Path(source.inner).name, content)
+        if reason and not (source.is_named and reason in ("generated", "minified")):
+            return UserError(reason)
+        return read(source, normalise(content))
+    except OSError as error:
+        return UserError(error.strerror)
+    except UserError as error:
+        return error
