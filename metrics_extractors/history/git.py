@@ -14,6 +14,7 @@ _READ_ONLY_FLAGS = (
     "--literal-pathspecs",
     "--no-optional-locks",
     "--no-pager",
+    "--no-replace-objects",  # replacements would change what the history index holds as fixed
     *("-c", "protocol.allow=never"),
     *("-c", "core.fsmonitor=false"),
     *("-c", "core.bigFileThreshold=512m"),
@@ -27,7 +28,7 @@ _OUTPUT_VARIABLES = (
     "GIT_NOGLOB_PATHSPECS",
 )
 # Git exports these to hooks; they would redirect a command meant for another repository.
-_REPOSITORY_VARIABLES = (
+REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_DIR",
@@ -59,7 +60,7 @@ def encode(text: str) -> bytes:
 
 
 def git_environment(*, in_progress: bool = False) -> dict[str, str]:
-    dropped = _OUTPUT_VARIABLES if in_progress else _OUTPUT_VARIABLES + _REPOSITORY_VARIABLES
+    dropped = _OUTPUT_VARIABLES if in_progress else _OUTPUT_VARIABLES + REPOSITORY_VARIABLES
     kept = {name: value for name, value in os.environ.items() if name not in dropped}
     return kept | _READ_ONLY_ENVIRONMENT
 

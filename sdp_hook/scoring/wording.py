@@ -9,7 +9,6 @@ _SECRETS = (
     r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"
     r"|\beyJ[\w-]{8,}\.[\w-]+\.[\w-]+"
 )
-_QUOTE_LIMIT = 72
 
 
 def count(number: float, noun: str, plural: str | None = None) -> str:
@@ -33,7 +32,7 @@ def duration(days: float) -> str:
     return count(days / 30.4, "month") if days < 730 else count(days / 365.25, "year")
 
 
-def quotable(text: str) -> str:
-    """A commit subject or a name, shortened, without email addresses or access tokens."""
-    text = re.sub(_SECRETS, "[hidden]", text[: _QUOTE_LIMIT * 8])
-    return text if len(text) <= _QUOTE_LIMIT else text[: _QUOTE_LIMIT - 3].rstrip() + "..."
+def quotable(text: str, limit: int = 72) -> str:
+    """A subject, name or line of code, shortened, without email addresses or access tokens."""
+    text = re.sub(_SECRETS, "[hidden]", text[: limit * 8])
+    return text if len(text) <= limit else text[: limit - 3].rstrip() + "..."

@@ -1,0 +1,73 @@
+"""`sdp-hook commits`."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from metrics_extractors.errors import UserError
+from sdp_hook.cli import command_app, options
+from sdp_hook.reports import render
+from sdp_hook.terminal import progress_bar, warn
+
+app = command_app()
+
+
+@app.command()
+def commits(
+    revisions: Annotated[
+        str | None,
+        typer.Argument(metavar="[RANGE]", help="Such as main..topic; the latest 50 unless given."),
+    ] = None,
+    stdin: Annotated[
+        bool, typer.Option("--stdin", help="Read commit ids from standard input, one a line.")
+    ] = False,
+    format_name: Annotated[
+        Literal["text", "json", "jsonl"],
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="text and json rank the commits; jsonl gives a check report a line, as asked.",
+        ),
+    ] = "text",
+    output: options.Output = None,
+    model: options.Model = None,
+    rank_by: options.RankByOption = None,
+    top: options.Top = None,
+    fail_on: options.FailOnOption = None,
+) -> None:
+    """Rank commits by their chance of needing a bug fix."""
+    from metrics_extractors.history.changes import lacks_parents
+    from metrics_extractors.source.text import normalise
+    from sdp_hook.reports import commit_list
+    from sdp_hook.scoring.commits import commits_in, commits_named, score_commits
+
+    if stdin and revisions:
+        raise UserError("give a range or --stdin, not both")
+    repository = options.open_repository()
+    if stdin:
+        lines = normalise(sys.stdin.buffer.read()).decode(errors="replace").splitlines()
+        asked = commits_named(repository, lines)
+    else:
+        asked = commits_in(repository, revisions)
+    cut_off = {commit.id for commit in asked if lacks_parents(repository, commit)}
+    for commit_id in sorted(cut_off):
+        warn(f"skipped {commit_id[:10]}: its parent is missing; run `git fetch --deepen=1`")
+    asked = [commit for commit in asked if commit.id not in cut_off]
+    reports = []
+    with progress_bar("Scoring commits") as progress:
+        for report in score_commits(repository, asked, model, rank_by):
+            reports.append(report)
+            progress(len(reports), len(asked))
+    ranked = sorted(zip(asked, reports, strict=True), key=lambda pair: -pair[1].risk)
+    if format_name == "text":
+        options.emit(commit_list.render(ranked, top), output)
+    elif format_name == "json":
+        options.emit(
+            f"[{','.join(render(report, 'json') for _, report in ranked[:top])}]\n", output
+        )
+    else:
+        listed = [report for _, report in ranked[:top]] if top else reports
+        options.emit("".join(render(report, "json") for report in listed), output)
+    for report in reports:
+        options.apply_gate(report, fail_on or "never")

@@ -1,0 +1,104 @@
+"""What the scoring commands share: their options, their repository and their output."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from metrics_extractors.errors import UserError
+from metrics_extractors.history.git import Repository
+from sdp_hook.reports import Format, render
+from sdp_hook.scoring.ranking import trips_gate
+from sdp_hook.scoring.report import RankBy, Report
+from sdp_hook.settings import FailOn
+from sdp_hook.terminal import wants_colour, warn
+
+Paths = Annotated[
+    list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files and folders.")
+]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="The report's format.")
+]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to FILE, not to stdout.")]
+Model = Annotated[Path | None, typer.Option(metavar="DIR", help="Prefer the models in DIR.")]
+RankByOption = Annotated[
+    RankBy | None,
+    typer.Option(case_sensitive=False, help="The order of the files; risk unless set."),
+]
+Top = Annotated[int | None, typer.Option(min=1, metavar="N", help="List the first N only.")]
+FailOnOption = Annotated[
+    FailOn | None, typer.Option(case_sensitive=False, help="Exit with 1 at this level or above.")
+]
+SettingsFrom = Annotated[
+    str | None,
+    typer.Option(metavar="REV", help="Read settings and models from REV, which a gate can trust."),
+]
+
+
+def open_repository() -> Repository:
+    return Repository(Path.cwd(), in_progress=True)
+
+
+def repository_paths(repository: Repository, paths: Sequence[str] | None) -> list[str]:
+    """Paths as the user typed them, as git names them. The root is the empty path."""
+    return [_repository_path(repository.root, path) for path in paths or ()]
+
+
+def _repository_path(root: Path, typed: str) -> str:
+    path = Path(os.path.abspath(typed))  # noqa: PTH100 - a symlink must keep its own name
+    for candidate in (path, path.parent.resolve() / path.name, path.resolve()):
+        if candidate.is_relative_to(root):
+            return "/".join(candidate.relative_to(root).parts)
+    raise UserError(f"{typed} is outside the repository at {root}")
+
+
+def emit(text: str, output: Path | None) -> None:
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(text, "utf-8", "backslashreplace", newline="")
+    else:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+
+
+def emit_report(report: Report, format_name: Format, top: int | None, output: Path | None) -> None:
+    if format_name == "text" and not output and wants_colour(sys.stdout):
+        from sdp_hook.reports import text
+
+        emit(text.render(report, top, colour=True), None)
+    else:
+        emit(render(report, format_name, top), output)
+
+
+def listed_files(format_name: Format, top: int | None, setting: int | None) -> int | None:
+    """Programs get every file unless the flag itself says otherwise."""
+    return top or (None if format_name in ("json", "csv") else setting)
+
+
+def apply_gate(report: Report, fail_on: FailOn) -> None:
+    if trips_gate(report, fail_on):
+        warn(f"the level is {report.level}, and fail-on is {fail_on}")
+        raise typer.Exit(1)
+
+
+class FileNamesCommand(TyperCommand):
+    """pre-commit puts no `--` before file names, so a file called `-x.py` looks like an option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--hook" in args:
+            flags = {flag for parameter in self.get_params(ctx) for flag in parameter.opts}
+            args = [
+                f"./{arg}"
+                if arg.startswith("-") and arg not in flags and _is_file_name(arg)
+                else arg
+                for arg in args
+            ]
+        return super().parse_args(ctx, args)
+
+
+def _is_file_name(argument: str) -> bool:
+    return argument != "--" and os.path.lexists(argument)

@@ -1,0 +1,37 @@
+"""`sdp-hook scan`."""
+
+from typing import Annotated
+
+import typer
+
+from sdp_hook.cli import command_app, options
+
+app = command_app()
+
+
+@app.command()
+def scan(
+    paths: options.Paths = None,
+    rev: Annotated[
+        str | None,
+        typer.Option("--rev", metavar="REV", help="Read REV, with only the history before it."),
+    ] = None,
+    format_name: options.FormatOption = "text",
+    output: options.Output = None,
+    model: options.Model = None,
+    rank_by: options.RankByOption = None,
+    top: options.Top = None,
+    fail_on: options.FailOnOption = None,
+    settings_from: options.SettingsFrom = None,
+) -> None:
+    """Rank every file by its chance of being fixed within six months."""
+    from sdp_hook.scoring.scorer import Scorer
+
+    repository = options.open_repository()
+    with Scorer(repository, trusted=settings_from, model=model, rank_by=rank_by) as scorer:
+        settings = scorer.settings
+        report = scorer.scan(rev, options.repository_paths(repository, paths))
+    options.emit_report(
+        report, format_name, options.listed_files(format_name, top, settings.top), output
+    )
+    options.apply_gate(report, fail_on or "never")

@@ -1,0 +1,59 @@
+"""From features to risk and level: the steps that changes, scans and backtests share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sdp_hook.predictors.additive import Floats, sigmoid
+from sdp_hook.predictors.risk import Cuts, RiskModel
+from sdp_hook.scoring.features import Features
+from sdp_hook.scoring.report import Level
+
+READING_OVERHEAD = 10  # opening a file costs about as much as reading this many lines
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    risk: float
+    level: Level
+    contributions: Features  # to the log-odds, against a typical file; none if there is no code
+
+
+def risks(model: RiskModel, contributions: Floats, test: ArrayLike, inert: ArrayLike) -> Floats:
+    """`inert` marks rows without code to be wrong: the curves are not fitted on those."""
+    log_odds = model.curves.log_odds(contributions) + np.where(test, model.test_shift, 0)
+    return np.where(inert, model.inert, np.maximum(sigmoid(log_odds), model.inert))
+
+
+def level_of(risk: float, cuts: Cuts, *, test: bool = False) -> Level:
+    if risk >= cuts.high and not test:
+        return "high"
+    return "medium" if risk >= cuts.medium else "low"
+
+
+def assess(
+    model: RiskModel, rows: Sequence[Features], tests: Sequence[bool], inert: Sequence[bool]
+) -> list[Assessment]:
+    if not rows:
+        return []
+    curves = model.curves
+    contributions = curves.contributions(curves.table(rows))
+    rounded = risks(model, contributions, tests, inert).round(6).tolist()
+    return [
+        Assessment(risk, "low", {})
+        if is_inert
+        else Assessment(
+            risk,
+            level_of(risk, model.cuts, test=test),
+            dict(zip(curves.features, shares, strict=True)),
+        )
+        for risk, shares, test, is_inert in zip(
+            rounded, contributions.tolist(), tests, inert, strict=True
+        )
+    ]
+
+
+def density(risk: float, lines: int) -> float:
+    return round(risk / (lines + READING_OVERHEAD), 10)

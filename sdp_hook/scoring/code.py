@@ -1,0 +1,60 @@
+"""One version of one file, measured."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_extractors.source.measure import measure
+from metrics_extractors.source.results import FunctionMetrics, LineFact
+
+NO_FUNCTION = -1
+
+
+class Code:
+    def __init__(self, path: str, text: bytes) -> None:
+        self.text = text
+        self.metrics = measure(path, text)
+
+    @cached_property
+    def bare_text(self) -> bytes:
+        """The text without comments and docstrings, with every line where it was."""
+        pieces, position = [], 0
+        for start, end in sorted(self.metrics.comment_spans.tolist()):
+            start = max(start, position)
+            pieces += [
+                self.text[position:start],
+                b"\n" * self.text.count(b"\n", start, end) or b" ",
+            ]
+            position = max(end, position)
+        return b"".join([*pieces, self.text[position:]])
+
+    @cached_property
+    def bare_lines(self) -> list[bytes]:
+        return self.bare_text.split(b"\n")
+
+    @cached_property
+    def is_code(self) -> NDArray[np.bool_]:
+        """Per line: it holds code, and is not part of a test inside a source file."""
+        facts = self.metrics.line_facts
+        code: NDArray[np.bool_] = facts[:, LineFact.CODE] > facts[:, LineFact.TEST]
+        return code
+
+    @cached_property
+    def owners(self) -> NDArray[np.int64]:
+        """Per line, the index of the innermost named function, or else of an anonymous one."""
+        owners = np.full(len(self.metrics.line_facts), NO_FUNCTION)
+        functions = self.metrics.functions
+        for index in sorted(range(len(functions)), key=lambda at: not functions[at].anonymous):
+            owners[functions[index].line - 1 : functions[index].end_line] = index
+        return owners
+
+    def function_at(self, line_index: int) -> FunctionMetrics | None:
+        owner = self.owners[line_index] if line_index < len(self.owners) else NO_FUNCTION
+        return None if owner == NO_FUNCTION else self.metrics.functions[owner]
+
+
+@lru_cache(maxsize=64)
+def measured(path: str, text: bytes) -> Code:
+    """Neighbouring commits, and edits in an editor, measure the same text again and again."""
+    return Code(path, text)

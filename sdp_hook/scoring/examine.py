@@ -1,0 +1,56 @@
+"""From a change to the features of its files: the path that scoring and training share."""
+
+from dataclasses import dataclass
+
+from metrics_extractors.history.changes import Change
+from metrics_extractors.history.view import FileHistory
+from sdp_hook.scoring.edits import Edit, read_edits
+from sdp_hook.scoring.features import Features
+from sdp_hook.scoring.features.code import size_features
+from sdp_hook.scoring.features.diff import Context, diff_features, path_features
+from sdp_hook.scoring.features.history import NO_PAST, Moment
+from sdp_hook.scoring.papers import PaperModels, PaperScores
+from sdp_hook.scoring.report import Skipped
+from sdp_hook.scoring.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class ExaminedFile:
+    edit: Edit
+    papers: PaperScores
+    past: FileHistory
+    features: Features
+
+
+@dataclass(frozen=True, slots=True)
+class ExaminedChange:
+    files: list[ExaminedFile]
+    skipped: list[Skipped]
+    paths: frozenset[str]
+    context: Context
+    moment: Moment | None  # None if the history index was not ready
+
+
+def examine(
+    workspace: Workspace, change: Change, papers: PaperModels, *, tests: bool = True
+) -> ExaminedChange:
+    paths = [entry.file.path for entry in change.entries]
+    selection = workspace.selection(change.tree, paths)
+    edits, skipped = read_edits(workspace.reader, selection, change, tests=tests)
+    context = Context(edits, paths)
+    history = workspace.history(change.parents, change.tree)
+    moment = Moment(history, change.author) if history else None
+    files = [_examine_file(edit, context, moment, papers) for edit in edits]
+    return ExaminedChange(files, skipped, change.paths, context, moment)
+
+
+def _examine_file(
+    edit: Edit, context: Context, moment: Moment | None, papers: PaperModels
+) -> ExaminedFile:
+    scores = papers.score(edit.new, edit.touched)
+    features = diff_features(edit, context) | size_features(edit.new, scores)
+    features |= path_features(edit.path)
+    past = moment.history.file(edit.old_path) if moment and edit.old_path else NO_PAST
+    if moment:
+        features |= moment.file(edit.path, past) | moment.person
+    return ExaminedFile(edit, scores, past, features)

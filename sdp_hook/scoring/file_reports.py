@@ -1,0 +1,88 @@
+"""One file's part of a report."""
+
+from typing import TYPE_CHECKING
+
+from sdp_hook.scoring import places
+from sdp_hook.scoring.advice import change_advice, scan_advice
+from sdp_hook.scoring.assessment import Assessment, density
+from sdp_hook.scoring.examine import ExaminedChange, ExaminedFile
+from sdp_hook.scoring.features.history import Moment
+from sdp_hook.scoring.models import Models
+from sdp_hook.scoring.past import describe_past
+from sdp_hook.scoring.reasons import give_reasons
+from sdp_hook.scoring.report import Defective, Faults, FileReport, Function
+
+if TYPE_CHECKING:
+    from sdp_hook.scoring.survey import SurveyedFile
+
+
+def changed_file_report(
+    file: ExaminedFile,
+    assessment: Assessment,
+    change: ExaminedChange,
+    models: Models,
+    *,
+    excerpts: bool,
+) -> FileReport:
+    edit, metrics = file.edit, file.edit.new.metrics
+    assert models.lines
+    pointer = places.point(edit, places.line_risks(edit, change.context, models.lines))
+    papers = (
+        file.papers if models.shown is models.frozen else models.shown.score(edit.new, edit.touched)
+    )
+    past = describe_past(change.moment, file.past, file.features)
+    notable = assessment.level != "low" and not edit.test
+    return FileReport(
+        path=edit.path,
+        language=metrics.language,
+        lines=metrics.lines,
+        added=edit.added,
+        deleted=edit.deleted,
+        risk=assessment.risk,
+        density=density(assessment.risk, edit.added + edit.deleted),
+        level=assessment.level,
+        line=pointer.line,
+        function=pointer.function,
+        faults=papers.faults,
+        defective=papers.defective,
+        functions=pointer.functions,
+        places=pointer.places,
+        excerpts=places.excerpts(edit, pointer) if excerpts else (),
+        reasons=give_reasons(assessment.contributions, file.features, scan=False),
+        advice=change_advice(file, change, pointer.functions, past) if notable else (),
+        past=past,
+        old_path=edit.old_path if edit.old_path != edit.path else None,
+        test=edit.test,
+        partial=metrics.partial,
+        basic=metrics.basic,
+    )
+
+
+def standing_file_report(
+    file: "SurveyedFile", assessment: Assessment, moment: Moment | None
+) -> FileReport:
+    summary = file.summary
+    functions = tuple(Function(*function) for function in summary.functions)
+    past = describe_past(moment, file.past, file.features)
+    notable = assessment.level != "low" and not file.test
+    return FileReport(
+        path=file.path,
+        language=summary.language,
+        lines=summary.lines,
+        added=0,
+        deleted=0,
+        risk=assessment.risk,
+        density=density(assessment.risk, summary.lines),
+        level=assessment.level,
+        line=functions[0].line if functions else 1,
+        function=functions[0].name if functions else None,
+        faults=Faults(*summary.faults),
+        defective=Defective(*summary.defective),
+        functions=functions,
+        reasons=give_reasons(assessment.contributions, file.features, scan=True),
+        advice=scan_advice(moment, file.past, past) if notable else (),
+        past=past,
+        test=file.test,
+        partial=summary.partial,
+        basic=summary.basic,
+    )

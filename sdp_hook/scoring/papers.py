@@ -1,0 +1,59 @@
+"""The papers' models applied to a file: they score classes and functions, not files."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_extractors.source.columns import FILE_PROMISE_COLUMNS, NASA_COLUMNS
+from sdp_hook.predictors.additive import Floats
+from sdp_hook.predictors.faults import FaultModel
+from sdp_hook.predictors.fusion import FusionModel
+from sdp_hook.predictors.model_file import ModelFile
+from sdp_hook.scoring.code import NO_FUNCTION, Code
+from sdp_hook.scoring.report import Defective, Faults
+
+
+class PaperScores(NamedTuple):
+    faults: Faults
+    defective: Defective
+    functions: dict[int, float]  # the fusion's score of each judged function, by index
+
+
+class PaperModels:
+    def __init__(self, faults: ModelFile, defective: ModelFile) -> None:
+        self.files = (faults, defective)
+        self._faults = FaultModel.from_file(faults)
+        self._fusion = FusionModel.from_file(defective)
+        self._class_columns = _positions(faults, FILE_PROMISE_COLUMNS)
+        self._function_columns = _positions(defective, NASA_COLUMNS)
+
+    def score(self, code: Code, lines: NDArray[np.int64] | None = None) -> PaperScores:
+        """Judges the functions around `lines`, or all of them.
+
+        `defective` is their mean, weighted by those lines, so that many functions do not add up
+        to a verdict.
+        """
+        metrics = code.metrics
+        owners = code.owners[code.is_code if lines is None else lines]
+        judged, weights = np.unique(owners[owners != NO_FUNCTION], return_counts=True)
+        scores: Floats = np.zeros(0)
+        if len(judged):
+            scores = self._fusion.predict(metrics.function_table[judged][:, self._function_columns])
+        score = float(scores @ weights / max(weights.sum(), 1))
+        return PaperScores(
+            self._sum_faults(code),
+            Defective(round(score, 4), bool(score >= self._fusion.threshold)),
+            dict(zip(judged.tolist(), scores.tolist(), strict=True)),
+        )
+
+    def _sum_faults(self, code: Code) -> Faults:
+        table = code.metrics.class_table[:, self._class_columns]
+        delme, nelme = self._faults.predict(table).sum(axis=0) if len(table) else (0, 0)
+        return Faults(round(float(delme), 4), round(float(nelme), 4))
+
+
+def _positions(model: ModelFile, measured: tuple[str, ...]) -> list[int]:
+    unknown = [name for name in model.features() if name not in measured]
+    model.require(not unknown, f"it needs {', '.join(unknown)}, which one file cannot give")
+    return [measured.index(name) for name in model.features()]

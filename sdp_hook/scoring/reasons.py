@@ -1,0 +1,9 @@
+"""Reasons: the model's largest contributions, grouped by topic and put into words."""
+
+from sdp_hook.scoring.features import Features
+from sdp_hook.scoring.report import Remark
+
+
+def give_reasons(contributions: Features, features: Features, scan: bool) -> tuple[Remark, ...]:
+    top = sorted(contributions, key=lambda name: -contributions[name])[:3]
+    return tuple(Remark(name, f"{name} is {features[name]:.0f}") for name in top)

@@ -1,0 +1,88 @@
+"""Which files are scored, and why the others are not."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from metrics_extractors.errors import UserError
+from metrics_extractors.history.trees import Tree, TreeFile, TreeReader
+from metrics_extractors.source.classify import MAX_BYTES, language_of, skip_reason
+from metrics_extractors.source.text import normalise
+from sdp_hook.settings import Settings
+
+NOT_SOURCE = "not source code"
+_SHEBANG_BYTES = 256
+
+
+class Unscorable(UserError):
+    """Its message is the reason that the report gives for skipping the file."""
+
+
+class Selection:
+    def __init__(
+        self, reader: TreeReader, settings: Settings, rules_tree: Tree, paths: Collection[str]
+    ) -> None:
+        self._included = _matcher(settings.include, default=True)
+        self._excluded = _matcher(settings.exclude, default=False)
+        self.marks = reader.linguist_marks(rules_tree, paths)
+
+    def reason_to_skip(self, file: TreeFile) -> str | None:
+        """What can be told without reading the file."""
+        if file.kind != "file":
+            return file.kind
+        if self._excluded(file.path) or not self._included(file.path):
+            return "excluded"
+        marks = self.marks.get(file.path, {})
+        if marked := [mark for mark, applies in marks.items() if applies]:
+            return marked[0]
+        if (reason := skip_reason(file.path)) and reason not in marks:
+            return reason
+        may_be_script = "." not in file.path.rpartition("/")[2]
+        return None if may_be_script or language_of(file.path) else NOT_SOURCE
+
+
+def read_source(
+    reader: TreeReader, tree: Tree, file: TreeFile, overruled: Collection[str] = ()
+) -> bytes:
+    """The file's normalised text. `overruled` are reasons that `.gitattributes` denies."""
+    try:
+        content = reader.read_file(tree, file, MAX_BYTES + 1)
+    except OSError as error:
+        raise Unscorable(f"unreadable: {error.strerror}") from error
+    if content is None:
+        raise Unscorable("content missing from this clone")
+    if not language_of(file.path, content[:_SHEBANG_BYTES]):
+        raise Unscorable(NOT_SOURCE)
+    if (reason := skip_reason(file.path, content)) and reason not in overruled:
+        raise Unscorable(reason)
+    return normalise(content)
+
+
+def under(paths: Sequence[str]) -> Callable[[str], bool]:
+    """Tells whether a path is one of `paths` or inside one; with no paths, every path is."""
+    wanted = set(paths)
+    if not wanted or "" in wanted:
+        return lambda _: True
+
+    def matches(path: str) -> bool:
+        while path and path not in wanted:
+            path = path.rpartition("/")[0]
+        return bool(path)
+
+    return matches
+
+
+def unmatched(wanted: Sequence[str], paths: Iterable[str]) -> list[str]:
+    """Those of `wanted` that are none of `paths`, nor a folder around one."""
+    known = {""}
+    for path in paths if wanted else ():
+        while path not in known:
+            known.add(path)
+            path = path.rpartition("/")[0]
+    return [path for path in wanted if path not in known]
+
+
+def _matcher(globs: Sequence[str], *, default: bool) -> Callable[[str], bool]:
+    if not globs:
+        return lambda _: default
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(globs).match_file

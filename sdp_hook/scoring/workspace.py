@@ -1,0 +1,81 @@
+"""A repository opened for scoring: its settings, its objects and its history."""
+
+import re
+import time
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Self
+
+from metrics_extractors.history.git import Repository, decode
+from metrics_extractors.history.index import HistoryIndex, IndexIncomplete, open_index
+from metrics_extractors.history.rules import RULE_FILES, Rules, make_rules
+from metrics_extractors.history.trees import Tree, TreeReader
+from metrics_extractors.history.view import History
+from metrics_extractors.source.text import normalise
+from sdp_hook.scoring.selection import Selection
+from sdp_hook.settings import Settings, SettingsError, load_settings
+from sdp_hook.terminal import progress_bar
+
+
+class Workspace:
+    """Use it as a context manager, from one thread, for one state of the index and work tree."""
+
+    def __init__(self, repository: Repository, trusted: str | None = None) -> None:
+        """With `trusted`, all that steers scoring comes from that revision, not from the change."""
+        self.repository = repository
+        self.reader = TreeReader(repository)
+        self.trusted = Tree(repository.commit_id(trusted)) if trusted else None
+        self.index_deadline: float | None = None
+        self._pinned_index: HistoryIndex | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.reader.close()
+
+    @cached_property
+    def settings_tree(self) -> Tree:
+        return self.trusted or Tree(None if self.repository.has_work_tree else "HEAD")
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(lambda path: self.reader.read_path(self.settings_tree, path))
+
+    def selection(self, tree: Tree, paths: Collection[str]) -> Selection:
+        return Selection(self.reader, self.settings, self.trusted or tree, paths)
+
+    def rules(self, tree: Tree) -> Rules:
+        found = {name: self.reader.read_path(self.trusted or tree, name) for name in RULE_FILES}
+        files = {name: content for name, content in found.items() if content}
+        return make_rules(files, self.settings.fix_pattern, self._bug_ids)
+
+    def limit_indexing(self, seconds: float) -> None:
+        self.index_deadline = time.monotonic() + seconds
+
+    def index(self, tips: Sequence[str]) -> HistoryIndex:
+        with progress_bar("Indexing history") as progress:
+            return open_index(
+                self.repository, tips, deadline=self.index_deadline, progress=progress
+            )
+
+    def pin_index(self, tips: Sequence[str]) -> HistoryIndex:
+        """Opens the index once, for many views of these commits' ancestors."""
+        self._pinned_index = self.index(tips)
+        return self._pinned_index
+
+    def history(self, parents: Sequence[str], tree: Tree) -> History | None:
+        """None if the index could not be finished in the time allowed."""
+        try:
+            return (self._pinned_index or self.index(parents)).view(parents, self.rules(tree))
+        except IndexIncomplete:
+            return None
+
+    @cached_property
+    def _bug_ids(self) -> list[str]:
+        if not (path := self.settings.bug_ids):
+            return []
+        if (content := self.reader.read_path(self.settings_tree, path)) is None:
+            raise SettingsError(f"the bug-ids file {path} is missing; add it or drop the setting")
+        # Ids hold a digit, so a title or a header above them does no harm.
+        return re.findall(r"(?<![\w-])(?:[A-Za-z]\w*-)?\d+(?![\w-])", decode(normalise(content)))
