@@ -1,6 +1,7 @@
 """A file's outline: its functions, classes and fields, and which of them owns each node."""
 
 import re
+from bisect import bisect_right
 
 import numpy as np
 from tree_sitter import Node
@@ -172,7 +173,7 @@ class Outline:
         stated = self.tree.table.visibility(modifiers, name)
         if stated is not None:
             return stated
-        return next(default for since, default in reversed(scope.sections) if since <= node)
+        return scope.sections[bisect_right(scope.sections, (node, PUBLIC)) - 1][1]
 
     def declaration_of(self, variable: int) -> int:
         """The node that declares a name, with its modifiers and type."""

@@ -99,7 +99,7 @@ def _read_all(
 ) -> Iterator[tuple[Source, Any]]:
     """Warns of each file that is skipped; one bad file never costs the rest."""
     tasks = ((Path.cwd(), batch, read) for batch in batches(sources, _BATCH_FILES))
-    results = run_in_order(_read_batch, tasks, parallel=len(sources) > _WORTH_WORKERS)
+    results = run_in_order(_read_batch, tasks, jobs=-1 if len(sources) > _WORTH_WORKERS else 1)
     with progress_bar("Measuring") as progress:
         outcomes = (outcome for batch in results for outcome in batch)
         for done, (source, outcome) in enumerate(zip(sources, outcomes, strict=True), 1):

@@ -193,11 +193,20 @@ def test_refusals():
     ("path", "text", "complexity"),
     [
         ("a.c", "int f() {" + "if (a) { if (b) return;" * 5000 + "}" * 5001, 10_001),
+        (
+            "a.py",
+            "def f():\n"
+            + "".join("\t" * n + "if a:\n" for n in range(1, 700))
+            + "\t" * 700
+            + "'a'",
+            700,
+        ),
+        ("a.py", "def f():\n a = 1\n" + " # if\n" * 50_000 + " if a: pass", 2),
         ("a.js", "f = " + "a => " * 5000 + "1", 1),
         ("a.py", "def f():\n return [\n" + "1,\n" * 1000 + "]", 1),
         ("a.py", "def f(): return [" + '"abcdefghijklmnopq",' * 100_000 + "]", 1),
     ],
-    ids=["blocks", "lambdas", "list", "line"],
+    ids=["blocks", "indents", "comments", "lambdas", "list", "line"],
 )
 def test_extreme_shapes(path, text, complexity):
     result = measure(path, text.encode())

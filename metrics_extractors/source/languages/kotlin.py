@@ -10,7 +10,7 @@ from metrics_extractors.source.language import Header, Language, child_of_kind
 from metrics_extractors.source.languages.shared import COMPARISONS
 
 _BODILESS = ("function_declaration", "getter", "setter")
-_WRAPPED_CONSTRUCTOR = rb"\bclass \w+(?:<[^\n]*>)?(?:\s++[@\w.]++){0,6}?\s++constructor\b"
+_WRAPPED_CONSTRUCTOR = rb"\bclass \w+(?:<[^\n]{0,200}>)?(?:\s++[@\w.]++){0,6}?\s++constructor\b"
 _MODIFIERS = rb"open|final|override|actual|expect|value|data|inner|operator|const|annotation|by"
 _SOFT_KEYWORD = rb"\b(?:[gs]et(?= *[-+.\[,)])|(?:%b)(?=\(| *[-+.\[,)=:&|?]))" % _MODIFIERS
 

@@ -9,9 +9,25 @@ from metrics_extractors.source import roles
 from metrics_extractors.source.language import PRIVATE, Language, blank_matches, listed_parameters
 
 _TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+(\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])"
+_MANY_COMMENTS = rb"\n[ \t]*+#[^\n]*+(?:\n\s{0,200}+#[^\n]*+){64,}+"
+_DEEP_INDENT = rb"[ \t](?=[ \t]{40}[^ \t])"
+_MOST_INDENTS = 300
+
+
+def _scannable(text: bytes) -> bytes:
+    # Its time grows with the square of a run of comment lines, so make them one comment.
+    text = re.sub(_MANY_COMMENTS, lambda run: b"\n" + run[0][1:].replace(b"\n", b" "), text)
+    # It crashes beyond 500 levels of indentation. A form feed restarts its count of columns.
+    if (
+        re.search(rb"\n[ \t]{40}", text)
+        and len(set(re.findall(rb"\n[ \t]*", text))) > _MOST_INDENTS
+    ):
+        return re.sub(_DEEP_INDENT, b"\f", text)
+    return text
 
 
 def _readings(text: bytes) -> Iterator[bytes]:
+    text = _scannable(text)
     yield text
     # The grammar knows neither defaults of type parameters nor template strings.
     yield re.sub(rb"""\bt(?=["'])""", b"f", blank_matches(_TYPE_PARAMETERS, text))

@@ -23,6 +23,7 @@ _INTERFACE_LISTS = (
 )
 _PATH = re.compile(r"[\w$]+(?:(?:\.|::|\\)[\w$]+)*")
 _LONGEST_MENTION = 16
+_WIDEST = 40  # children of a declaration; a node with more is a list of declarations
 
 
 class Signature(NamedTuple):
@@ -208,7 +209,7 @@ def _field_type(analysis: Analysis, name: int) -> Mention:
     for _ in range(3):
         index = tree.parent.item(index)
         node = tree.nodes[index]
-        if tree.roles[index] & (roles.CLASS | roles.FUNCTION):
+        if tree.roles[index] & (roles.CLASS | roles.FUNCTION) or node.child_count > _WIDEST:
             break
         if declared := _declared_type(node):
             return as_mention(_spell(declared))
