@@ -39,13 +39,16 @@ def render(report: Report, top: int | None = None) -> str:
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow(["rank", *_COLUMNS])
     for rank, file in enumerate(report.files[:top], 1):
-        writer.writerow([rank, *(_cell(read(file)) for read in _COLUMNS.values())])
+        writer.writerow([rank, *(safe_cell(read(file)) for read in _COLUMNS.values())])
     return table.getvalue()
 
 
-def _cell(value: object) -> object:
+def safe_cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
         return f"{value:.6g}"
     return _FORMULA_START.sub("'", plain(value)) if isinstance(value, str) else value
+
+
+_cell = safe_cell

@@ -12,6 +12,7 @@ from tests.action.changes import POOL, STRICT, open_pull_request
 from tests.action.github_server import TOKEN
 from tests.action.job import check_out
 from tests.formats.readers import Rendered
+from tests.support import PROJECT
 
 MERGE = "refs/pull/7/merge"
 
@@ -178,7 +179,9 @@ def test_awkward_names_stay_text_and_no_secret_is_shown(repo, run):
 
 def test_it_installs_itself_once_and_runs_from_the_cache(repo, run, job, require):
     require(os.environ.get("SDP_HOOK_REQUIRE_ALL"), "downloads packages: set SDP_HOOK_REQUIRE_ALL")
-    job.install = True
+    unshipped = shutil.ignore_patterns(".*", "build", "node_modules", "venv", "__pycache__")
+    download = shutil.copytree(PROJECT, job.folder / "the action", ignore=unshipped)
+    job.install, job.env["GITHUB_ACTION_PATH"] = True, str(download)
     payload = open_pull_request(repo, {"pip/__init__.py": "raise SystemExit(9)\n"})
     assert "pool.py" in run(payload).paths
     cached = run(payload, env={"PIP_NO_INDEX": "1"})

@@ -23,10 +23,10 @@ def focused(page):
 def test_check_opens_the_risky_files_at_their_hunks(visit):
     page = visit(render(ORDINARY))
     assert page.inner_text("h1") == "1 of 4 changed files needs a close look"
-    assert page.locator("#changes details[open]").count() == 2
+    assert page.locator("#changes .card[open]").count() == 2
     assert page.locator(".line.added.first").first.inner_text() == "        ::wait()"
-    page.locator("#changes summary").nth(2).press("Enter")
-    assert page.locator("#changes details[open]").count() == 3
+    page.locator("#changes .card > summary").nth(2).press("Enter")
+    assert page.locator("#changes .card[open]").count() == 3
 
 
 def test_map_areas_follow_lines_and_colours_follow_risk(visit):
@@ -39,7 +39,7 @@ def test_map_areas_follow_lines_and_colours_follow_risk(visit):
     assert len({cell.evaluate("e => getComputedStyle(e).backgroundColor") for cell in cells}) == 3
 
 
-def test_table_sorts_searches_and_hides_tests(visit):
+def test_table_sorts_and_searches(visit):
     page = visit(render(SCAN))
     assert paths(page) == ["pool.py", "retry.py", "config.py", "test_pool.py"]
     page.click("th >> text=Lines")
@@ -47,14 +47,18 @@ def test_table_sorts_searches_and_hides_tests(visit):
     page.click("th >> text=Lines")
     page.keyboard.type("/SRC acquire")
     assert paths(page) == ["retry.py", "pool.py"]
-    page.fill("#search", "")
-    page.uncheck("#tests")
-    assert paths(page) == ["retry.py", "pool.py", "config.py"]
+
+
+def test_the_map_shows_tests_on_request(visit):
+    page = visit(render(SCAN))
+    assert page.locator("#map .cell").count() == 3
+    page.check("#tests")
+    assert page.locator("#map .cell").count() == 4
 
 
 def test_keyboard_reaches_a_files_reasons_functions_and_fixes(visit):
     page = visit(render(SCAN))
-    for key in ("Tab", "Tab", "Enter", "ArrowRight"):
+    for key in ("Tab", "Tab", "Space", "Tab", "Enter", "ArrowRight"):
         page.keyboard.press(key)
     assert paths(page) == ["pool.py", "retry.py", "config.py"]
     assert focused(page) == "src/pool.py: 27% high, 412 lines"

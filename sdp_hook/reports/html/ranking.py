@@ -75,16 +75,21 @@ def _tags(file: FileReport) -> list[str]:
 
 
 def _past(past: Past) -> dict[str, object]:
-    summary = (
-        f"{count(past.changes, 'change')} by {count(past.authors, 'author')} in "
-        f"{duration(past.age_days)}, {count(past.fixes, 'fix', 'fixes')} among them. "
-        f"Last changed {duration(past.idle_days)} earlier."
-    )
     recent = [
         (fix.commit[:8], time.strftime("%Y-%m-%d", time.gmtime(fix.time)), plain(fix.subject))
         for fix in past.recent_fixes
     ]
-    return {"changes": past.changes, "fixes": past.fixes, "summary": summary, "recent": recent}
+    return {"changes": past.changes, "fixes": past.fixes, "summary": _told(past), "recent": recent}
+
+
+def _told(past: Past) -> str:
+    if not past.changes:
+        return "No earlier changes."
+    return (
+        f"{count(past.fixes, 'fix', 'fixes')} in {count(past.changes, 'change')}, by "
+        f"{count(past.authors, 'author')} over {duration(past.age_days)}. "
+        f"Last changed {duration(past.idle_days)} earlier."
+    )
 
 
 def _hunk(excerpt: Excerpt) -> dict[str, object]:

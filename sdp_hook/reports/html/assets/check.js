@@ -1,7 +1,7 @@
 const OPEN_AT_FIRST = 10;
 const LINE_CLASS = { "+": ".added", "-": ".removed", " ": "" };
 
-function hunkFigure(file, hunk) {
+function hunkView(file, hunk, index) {
   const lines = hunk.lines.map(([sign, line, text]) => {
     const first = line === file.line ? ".first" : "";
     return el(
@@ -11,9 +11,9 @@ function hunkFigure(file, hunk) {
     );
   });
   return el(
-    "figure.hunk",
-    {},
-    el("figcaption", {}, hunk.function ?? "outside any function"),
+    "details.hunk",
+    index ? {} : { open: "" },
+    el("summary", {}, hunk.function ?? "outside any function"),
     el("div.scroll", { tabindex: 0 }, lines),
     hunk.omitted && el("p", {}, `… ${count(hunk.omitted, "more added line")}`),
   );
@@ -31,7 +31,7 @@ function changeCard(file) {
     el(
       "div",
       {},
-      file.hunks.map((hunk) => hunkFigure(file, hunk)),
+      file.hunks.map((hunk, index) => hunkView(file, hunk, index)),
     );
   const card = el(
     "details.card",

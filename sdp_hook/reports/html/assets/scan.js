@@ -24,8 +24,11 @@ function searchText(file) {
 
 function filterTable() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const found = inFolder.filter((file) => words.every((word) => searchText(file).includes(word)));
-  const scope = byId("crumbs").children.length > 1 ? ", in the chosen folder" : "";
+  const zoomedIn = byId("crumbs").children.length > 1;
+  const found = (zoomedIn ? inFolder : files).filter((file) =>
+    words.every((word) => searchText(file).includes(word)),
+  );
+  const scope = zoomedIn ? ", in the chosen folder" : "";
   byId("found").textContent = `${number(found.length)} of ${count(files.length, "file")}${scope}`;
   setRows(found);
 }
@@ -48,4 +51,6 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   search.focus();
 });
+byId("tests").checked = files.every((file) => file.test);
+byId("tests").parentElement.hidden = new Set(files.map((file) => file.test)).size < 2;
 chooseFiles();
