@@ -110,6 +110,16 @@ def test_methods_in_other_files_join_their_type(files):
     assert part["ca"] == 1
 
 
+def test_a_go_type_needs_no_struct():
+    methods = {f"p/{name}.go": f"package p\nfunc (i ID) {name}() {{}}" for name in "ab"}
+    assert project(methods)["p.ID"]["wmc"] == 2
+
+
+def test_a_specialisation_is_not_its_argument():
+    rows = project({"a.cpp": "template<> class Box<A> {};", "b.cpp": "void A::f() {}"})
+    assert [row["wmc"] for row in rows.values()] == [0, 1]
+
+
 def test_the_jdk_adds_depth_but_no_coupling():
     text = """import java.io.IOException; import org.lib.Tool;
     class A extends IOException { Tool f(int a, String b) {} static void g(int a) {} }"""

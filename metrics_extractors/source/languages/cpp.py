@@ -12,7 +12,8 @@ def _header(node: Node) -> Header:
     kind = node.type
     if kind.endswith("specifier"):
         name, _, has_body, _ = header_by_fields(node)
-        return _unqualified(name)[0], None, has_body, b""
+        name = _unqualified(name)[0]
+        return name and (name.child_by_field_name("name") or name), None, has_body, b""
     is_signature = kind == "function_declarator"
     name, parameters = c.declared_function(
         node if is_signature else node.child_by_field_name("declarator")

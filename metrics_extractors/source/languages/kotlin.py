@@ -94,5 +94,4 @@ TABLE = Language(
     parameters=_parameters,
     constructors=(b"constructor", b"init"),
     bare_members=True,
-    constant=rb"\bconst\b",
 )

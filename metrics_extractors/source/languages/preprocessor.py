@@ -52,4 +52,5 @@ def _drop_arms(text: bytearray, edges: list[int], first_is_disabled: bool) -> No
 def _is_whole(arm: bytes) -> bool:
     code = re.sub(_NOT_CODE, b"", arm).strip()
     is_balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
-    return is_balanced and code[-1:] in (b"", b";", b"}", b",") and not code.startswith(b"else")
+    continues = code.startswith((b"else", b"{", b";", b"="))
+    return is_balanced and not continues and code[-1:] in (b"", b";", b"}", b",")

@@ -90,10 +90,20 @@ class Names:
         self._by_name: dict[tuple[str, str], list[Located]] = defaultdict(list)
         for place, file in enumerate(files):
             for facts in file.classes:
-                if facts.is_declared and facts.unit.name != MODULE_NAME:
+                # A Go type that is no struct is known only by its methods.
+                if (facts.is_declared or file.family == "go") and facts.unit.name != MODULE_NAME:
                     name = _WORD.findall(facts.unit.name)[-1:] or [""]
                     self._by_name[file.family, name[0]].append(Located(facts, place))
+        for candidates in self._by_name.values():
+            candidates[:] = self._without_mere_parts(candidates)
         self.resolve = cache(self._resolve)
+
+    def _without_mere_parts(self, candidates: list[Located]) -> list[Located]:
+        homes = {self._modules[c.file]: c for c in candidates if not c.facts.is_declared}
+        for candidate in candidates:
+            if candidate.facts.is_declared:
+                homes.pop(self._modules[candidate.file], None)
+        return [c for c in candidates if c.facts.is_declared] + list(homes.values())
 
     def full_name(self, located: Located) -> Mention:
         return (*self._modules[located.file], *_WORD.findall(located.facts.unit.name))
