@@ -32,28 +32,27 @@ _IMPORT = re.compile(
     rb"\s*(?:import\b(?!\()|from \S+ import\b|#\s*include\b|package\s|using [\w.= ]+;"
     rb"|(?:pub )?use [\w\\:]|require(?:_relative)? ['\"]|(?:\w+ )?\"[\w./-]+\"\s*$)"
 )
-_FILLER = re.compile(rb"[\s(){}\[\];,:]*(?:else|end|try|do|finally|@Override)?[\s(){};:]*")
+_FILLER = re.compile(rb"[\s(){}\[\];,:]*+(?:else|end|try|do|finally|@Override)?[\s(){};:]*")
 
 
 @cache
-def _scanner(language: str | None) -> tuple[re.Pattern[bytes], tuple[bytes, ...]]:
-    """A pattern for comments and for the strings that may hide them, and how strings begin."""
+def _scanner(language: str | None) -> re.Pattern[bytes]:
+    """A pattern for comments, and for strings, which may hold what looks like one."""
     comments = _COMMENTS.get(language or "", (_SLASHES, _BLOCK))
     strings = (*_LONG_STRINGS.get(language or "", ()), _STRING)
-    return re.compile(b"|".join((*comments, *strings)), re.DOTALL), (b'"', b"'", b"`")
+    return re.compile(b"|".join((*comments, *strings)), re.DOTALL)
+
+
+def _blank_comment(match: re.Match[bytes]) -> bytes:
+    text = match[0]
+    return text if text.startswith((b'"', b"'", b"`")) else b"\n" * text.count(b"\n")
 
 
 def code_lines(path: str, content: bytes) -> list[bytes]:
     """The lines without their comments, at their own numbers: entry 0 is empty."""
-    scanner, quotes = _scanner(language_of(path))
-
-    def blank(match: re.Match[bytes]) -> bytes:
-        text = match[0]
-        return text if text.startswith(quotes) else b"\n" * text.count(b"\n")
-
     # Dropping NULs makes the ASCII of UTF-16 readable, and keeps git's line numbers.
     text = content.replace(b"\0", b"").removeprefix(b"\xef\xbb\xbf")
-    return scanner.sub(blank, b"\n" + text).split(b"\n")
+    return _scanner(language_of(path)).sub(_blank_comment, b"\n" + text).split(b"\n")
 
 
 def is_substantial(line: bytes) -> bool:

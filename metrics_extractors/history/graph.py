@@ -50,7 +50,7 @@ def is_ancestor(tables: Tables, commit: int, tip: int) -> bool:
 
 def short_branch(tables: Tables, parents: Sequence[int]) -> set[int]:
     """The commits that a merge of these parents brings in; none if they are many."""
-    pending, found = list(parents[1:]), set()
+    pending, found = list(parents[1:]), set[int]()
     while pending and len(found) <= SHORT_BRANCH:
         commit = pending.pop()
         if commit not in found and not is_ancestor(tables, commit, parents[0]):

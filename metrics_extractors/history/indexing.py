@@ -6,7 +6,7 @@ from metrics_extractors.history import graph
 from metrics_extractors.history.authors import is_bot
 from metrics_extractors.history.fixes import judge, subject_of
 from metrics_extractors.history.git import Repository, decode
-from metrics_extractors.history.records import Change, Record, read_records
+from metrics_extractors.history.records import Change, Record, not_a_commit, read_records
 from metrics_extractors.history.streaming import stream
 from metrics_extractors.history.tables import BOT, EDITS_SOURCE, MERGE, MOVED, UNREAD, Tables
 from metrics_extractors.source.classify import is_test, language_of, skip_reason
@@ -81,7 +81,7 @@ def add_commit(tables: Tables, record: Record, boundary: frozenset[str]) -> None
 def add_child(repository: Repository, tables: Tables, commit: str, deadline: float | None) -> None:
     """Adds a commit if its parents are there: the hook's usual case, in one git process."""
     for record in read_records(repository, [commit], deadline):
-        if not missing(tables, record.parents):
+        if record.id == commit and not missing(tables, record.parents):
             add_commit(tables, record, repository.shallow_boundary)
 
 
@@ -98,16 +98,19 @@ def list_stretch(
     they have walked everything.
     """
     listed: dict[str, list[str]] = {}
-    wanted, batch = set(missing(tables, tips)), 256
+    wanted, batch = set(missing(tables, tips)), min(256, STRETCH)
     while wanted and len(listed) < STRETCH:
-        args = ("rev-list", "--parents", f"--max-count={min(batch, STRETCH)}", "--stdin")
+        before = len(listed)
+        args = ("rev-list", "--parents", f"--max-count={batch}", "--stdin")
         for line in filter(None, stream(repository, args, sorted(wanted), b"\n", deadline)):
             commit, *parents = line.decode().split()
             if commit in wanted:
                 wanted.remove(commit)
                 listed[commit] = parents
                 wanted.update(missing(tables, [p for p in parents if p not in listed]))
-        batch *= 16
+        if len(listed) == before:
+            raise not_a_commit(min(wanted))
+        batch = min(16 * batch, STRETCH - len(listed))
     return listed, sorted(wanted)
 
 

@@ -75,7 +75,7 @@ class Versions:
             return None
         if same := list(self._known_at(commit, self._by_blob.get(blob, ()))):
             return next((version for version in same if version.path == path), same[0])
-        # A change of whitespace alone has no patch, and leaves every line where it was.
+        # Git may pass over a change of whitespace alone, which leaves every line where it was.
         return next(self._known_at(commit, self._by_path.get(path, ())), None)
 
     def add(self, commit: int, patches: Sequence[FilePatch]) -> list[Version]:

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
 from metrics_extractors.history.git import GitError, Repository, decode
@@ -12,7 +13,7 @@ from metrics_extractors.history.streaming import read_each, stream
 
 # No line of a patch starts with this, since each starts with its sign.
 _COMMIT_MARK = b"\n\x01"
-_PATCH = ("-p", "-w", "--text", "--full-index", "--format=%n%x01%H")
+_PATCH = ("--raw", "-p", "-w", "--text", "--full-index", "--format=%n%x01%H")
 # Without context, a combined diff hides lines inside its hunks.
 _OF_COMMITS, _OF_MERGES = ("-U0",), ("-c", "-U1")
 
@@ -20,6 +21,7 @@ _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@.*")
 _COMBINED_HUNK = re.compile(rb"\n@@@+ [-\d, ]+\+(\d+).*")
 _BLOBS = re.compile(rb"\nindex ([0-9a-f,]+)\.\.([0-9a-f]+)")
 _RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
+_RAW = re.compile(rb"\n:+(?:\d{6} )+([0-9a-f ]+) [A-Z]\w*\t(.*)")
 
 
 class Edit(NamedTuple):
@@ -33,7 +35,7 @@ class Edit(NamedTuple):
 class FilePatch(NamedTuple):
     path: str
     old_path: str
-    blob: str  # "" after a pure rename; zeros after a deletion
+    blob: str  # zeros after a deletion; "" if git does not say
     old_blobs: list[str]  # one a parent; zeros where it lacks the file
     edits: list[list[Edit]]  # one list a parent; none at all if git could not read the file
 
@@ -99,6 +101,22 @@ def _parse_file(text: bytes) -> FilePatch:
     return FilePatch(path, old_path, blobs[2].decode(), old_blobs, edits)
 
 
+def _parse_raw(blobs: bytes, names: bytes) -> FilePatch:
+    *old_blobs, blob = blobs.decode().split()
+    paths = [_unquote(name) for name in names.split(b"\t")]
+    return FilePatch(paths[-1], paths[0], blob, old_blobs, [[] for _ in old_blobs])
+
+
+def _parse_commit(text: bytes) -> list[FilePatch]:
+    """Only the raw lines name the blobs of a pure rename, or of a change of whitespace alone."""
+    raw, *texts = text.split(b"\ndiff --")
+    files = {file.path: file for file in starmap(_parse_raw, _RAW.findall(raw))}
+    for file in map(_parse_file, texts):
+        if file.blob or file.path not in files:
+            files[file.path] = file
+    return list(files.values())
+
+
 class PatchReader:
     def __init__(self, repository: Repository, *, of_merges: bool) -> None:
         self._repository = repository
@@ -107,8 +125,7 @@ class PatchReader:
 
     def _read(self, pathspecs: Sequence[str], commits: Sequence[str]) -> Iterator[list[FilePatch]]:
         texts = stream(self._repository, (*self._args, *pathspecs), commits, _COMMIT_MARK)
-        for text in filter(bytes.strip, texts):
-            yield [_parse_file(file) for file in text.split(b"\ndiff --")[1:]]
+        return map(_parse_commit, filter(bytes.strip, texts))
 
     def _read_alone(self, commit: str, path: str) -> list[FilePatch]:
         try:

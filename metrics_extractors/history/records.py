@@ -68,6 +68,10 @@ def read_headers(
     return _parse(stream(repository, _HEADERS, commits, b"\0", deadline), has_changes=False)
 
 
+def not_a_commit(name: str) -> GitError:
+    return GitError(f"{name} is not the id of a commit in this clone; fetch it first")
+
+
 def clone_filters(repository: Repository) -> list[str]:
     """What a partial clone left out, such as `blob:none`."""
     return [v for key, v in repository.config.items() if key.endswith(".partialclonefilter")]
@@ -85,8 +89,8 @@ def read_records(
             records = list(read(FIND_MOVES, [commit]))
         except GitError:
             records = list(read_headers(repository, [commit], deadline))
-        if not records:
-            raise GitError(f"commit {commit} is not in this clone; fetch it first")
+        if [record.id for record in records] != [commit]:
+            raise not_a_commit(commit)
         return records[0]
 
     if any("tree:" in name for name in clone_filters(repository)):

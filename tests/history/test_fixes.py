@@ -1,0 +1,82 @@
+import pytest
+
+from metrics_extractors.history.fixes import FIX, judge, judge_by_rules
+from metrics_extractors.history.rules import make_rules
+
+FIXES = [
+    "fix(parser): keep the last token",
+    "fix(compiler-core)!: reject empty slots",
+    "\N{BUG} Keep the last token",
+    ":bug: Keep the last token",
+    "[FIX] totals in the invoice",
+    "-Fixed reading dates",
+    "Fixed #97",
+    "pool: fix reuse after close",
+    "Fix comment parsing",
+    "Fix the typo that crashed the server",
+    "Fix rounding and add tests",
+    "Add a retry limit, which fixes the loop",
+    "Add a lock to prevent a race",
+    "Add missing null check",
+    "Avoid a deadlock on shutdown",
+    "Don't fail on empty input",
+    "Handle long names correctly",
+    "POOL-7: close does not free the socket",
+    "cookie: keep session cookies\n\nReported-by: A User\nCloses #4",
+    "Combine header values\r\n\r\nFixes #618",
+    'Revert "Cache the lookups"',
+]
+OTHERS = [
+    "",
+    "Add a prefix option and its fixtures",
+    "Use debug logging",
+    "Add leak detection",
+    "Add SVG output (fixes #12)",
+    "Support proxies\n\nFixes #12",
+    "feat: retry on errors, fixes #3",
+    "docs: fix the example",
+    "chore(deps): fix versions",
+    "fix(tests): wait longer",
+    "Fix typo in the parser",
+    "Fix flake8 errors",
+    "Fix compiler warnings on Windows",
+    "Fix failing tests",
+    "Test fix",
+    "Fix the build",
+    "Correct comment for Context",
+    "Remove unnecessary null check",
+    "Handle UTF-8 names (#123)",
+    "Rename the broken-pipe handler",
+    "Speed up lookups (#9)\n\n* fix review comments\n* fix",
+]
+MERGES = {
+    "Merge pull request #1 from ann/patch-1\n\nFix the leak": True,
+    "Merge pull request #1 from ann/fix-leak\n\nClose sockets": True,
+    "Merge pull request #1 from ann/fix-leak\n\nFix typo": False,
+    "Merge pull request #1 from fix/sockets\n\nClose sockets": False,
+    "Merge branch 'sockets' into 'main'\n\nFix the leak\n\nSee merge request a/b!3": True,
+    "Merged in sockets (pull request #3)\n\nFix the leak": True,
+    "Merged PR 12: Fix the leak": True,
+    "Merge branch 'bugfix/sockets'": True,
+    "Merge remote-tracking branch 'origin/fix_leak'": True,
+    "Merge branch 'main' into fix-leak": False,
+    "Merge main into fix-leak": False,
+    "Merge branch 'main'\n\nConflicts:\n\tfix.py": False,
+    "Fix the leak (#12)": True,
+}
+
+
+@pytest.mark.parametrize("message", FIXES + OTHERS)
+def test_messages(message):
+    assert (judge(message) == FIX) == (message in FIXES)
+
+
+@pytest.mark.parametrize(("message", "is_fix"), MERGES.items())
+def test_merges(message, is_fix):
+    assert (judge(message, is_merge=True) == FIX) == is_fix
+
+
+def test_the_receiving_branch_does_not_name_a_bug():
+    rules = make_rules({}, bug_ids=["POOL-7"])
+    assert judge_by_rules("Merge branch 'POOL-7-close' into main", True, rules) == FIX
+    assert judge_by_rules("Merge branch 'main' into POOL-7-close", True, rules) != FIX
