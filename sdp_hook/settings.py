@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from metrics_extractors.errors import UserError
+from metrics_extractors.source.text import normalise
 from sdp_hook.scoring.report import RankBy
 
 OWN_FILE = ".sdp-hook.toml"
@@ -35,9 +36,9 @@ class Settings:
 def load_settings(read: Callable[[str], bytes | None]) -> Settings:
     """`read` gives a file's content by its path in the repository, or None."""
     if (own := read(OWN_FILE)) is not None:
-        document = _parse(own, OWN_FILE)
+        document = _parse(normalise(own), OWN_FILE)
         return _validate(_section(document) if "tool" in document else document, OWN_FILE)
-    project = read(PROJECT_FILE) or b""
+    project = normalise(read(PROJECT_FILE) or b"")
     # Most projects have no section, and their syntax errors are not ours to report.
     if re.search(rb"(?im)^\s*(\[\s*)?(tool\s*\.\s*)?\W?sdp[-_]hook\W?\s*[\].=]", project):
         return _validate(_section(_parse(project, PROJECT_FILE)), PROJECT_FILE)
@@ -47,10 +48,8 @@ def load_settings(read: Callable[[str], bytes | None]) -> Settings:
 def _parse(content: bytes, origin: str) -> dict[str, Any]:
     import tomllib
 
-    from metrics_extractors.source.text import normalise
-
     try:
-        return tomllib.loads(normalise(content).decode(errors="replace"))
+        return tomllib.loads(content.decode(errors="replace"))
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{origin} is not valid TOML: {error}") from error
 

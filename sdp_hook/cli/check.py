@@ -23,11 +23,9 @@ def check(
     worktree: Annotated[
         bool, typer.Option("--worktree", help="All that differs from HEAD, staged or not.")
     ] = False,
-    commit: Annotated[str | None, typer.Option(metavar="REV", help="One commit.")] = None,
-    base: Annotated[
-        str | None, typer.Option(metavar="REV", help="What --head adds since it left REV.")
-    ] = None,
-    head: Annotated[str | None, typer.Option(metavar="REV", help="HEAD unless given.")] = None,
+    commit: options.CommitOption = None,
+    base: options.BaseOption = None,
+    head: options.HeadOption = None,
     format_name: options.FormatOption = "text",
     output: options.Output = None,
     model: options.Model = None,
@@ -35,6 +33,7 @@ def check(
     top: options.Top = None,
     fail_on: options.FailOnOption = None,
     settings_from: options.SettingsFrom = None,
+    record: options.Record = None,
     hook: Annotated[
         bool, typer.Option("--hook", help="Be brief, and stop a commit only for --fail-on.")
     ] = False,
@@ -70,7 +69,7 @@ def check(
             raise
         warn(f"nothing was scored: {describe_failure(error)}")
         return
-    options.apply_gate(report, fail_on)
+    options.record_and_gate(scorer, report, record, fail_on, hook=hook)
 
 
 def _hook_report(scorer: "Scorer", names: list[str]) -> Report:

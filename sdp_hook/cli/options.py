@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -17,9 +17,17 @@ from sdp_hook.scoring.report import RankBy, Report
 from sdp_hook.settings import FailOn
 from sdp_hook.terminal import wants_colour, warn
 
+if TYPE_CHECKING:
+    from sdp_hook.scoring.scorer import Scorer
+
 Paths = Annotated[
     list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files and folders.")
 ]
+CommitOption = Annotated[str | None, typer.Option(metavar="REV", help="One commit.")]
+BaseOption = Annotated[
+    str | None, typer.Option(metavar="REV", help="What --head adds since it left REV.")
+]
+HeadOption = Annotated[str | None, typer.Option(metavar="REV", help="HEAD unless given.")]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="The report's format.")
 ]
@@ -36,6 +44,10 @@ FailOnOption = Annotated[
 SettingsFrom = Annotated[
     str | None,
     typer.Option(metavar="REV", help="Read settings and models from REV, which a gate can trust."),
+]
+Record = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Add the predictions and metrics to a folder or s3:// store."),
 ]
 
 
@@ -83,6 +95,21 @@ def apply_gate(report: Report, fail_on: FailOn) -> None:
     if trips_gate(report, fail_on):
         warn(f"the level is {report.level}, and fail-on is {fail_on}")
         raise typer.Exit(1)
+
+
+def record_and_gate(
+    scorer: "Scorer", report: Report, url: str | None, fail_on: FailOn, *, hook: bool = False
+) -> None:
+    """The gate's verdict outranks a failure to record, which never stops a commit."""
+    failed = False
+    if url is not None:
+        from sdp_hook.cli.recording import try_recording
+        from sdp_hook.integrations.store.report_rows import report_records
+
+        failed = not try_recording(url, lambda: report_records(scorer, report), hook=hook)
+    apply_gate(report, fail_on)
+    if failed and not hook:
+        raise typer.Exit(2)
 
 
 class FileNamesCommand(TyperCommand):

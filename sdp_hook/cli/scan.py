@@ -23,6 +23,7 @@ def scan(
     top: options.Top = None,
     fail_on: options.FailOnOption = None,
     settings_from: options.SettingsFrom = None,
+    record: options.Record = None,
 ) -> None:
     """Rank every file by its chance of being fixed within six months."""
     from sdp_hook.scoring.scorer import Scorer
@@ -34,4 +35,4 @@ def scan(
     options.emit_report(
         report, format_name, options.listed_files(format_name, top, settings.top), output
     )
-    options.apply_gate(report, fail_on or "never")
+    options.record_and_gate(scorer, report, record, fail_on or "never")

@@ -1,3 +1,6 @@
+"""`sdp-hook train`."""
+
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -6,6 +9,15 @@ import typer
 from metrics_extractors.errors import UserError
 from metrics_extractors.history.git import NotARepositoryError, Repository
 from sdp_hook.cli import command_app, needs_extra
+
+Seed = Annotated[
+    int, typer.Option(min=0, max=10**8, help="The same seed and data give the same results.")
+]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. Default: one per core.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, not on the local cores."),
+]
 
 app = command_app()
 
@@ -20,6 +32,26 @@ def train(
             "Default: download the public datasets.",
         ),
     ] = None,
+    repo: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="Adapt the risk model to this repository's past."),
+    ] = None,
+    corpus: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Fit the risk models on the repositories listed."),
+    ] = None,
+    clones: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="With --corpus: use the clones at DIR/REPOSITORY."),
+    ] = None,
+    commits: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Commits to sample: 1,500 a corpus repository, 4,000 for --repo.",
+        ),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where to write. Default: .sdp-hook/models."),
@@ -28,25 +60,51 @@ def train(
         str | None,
         typer.Option(metavar="COLUMN", help="The outcome column, if not bug or defective."),
     ] = None,
-    seed: Annotated[
-        int, typer.Option(min=0, max=2**31, help="The same seed and data give the same files.")
-    ] = 0,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Worker processes. Default: one per core.")
-    ] = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Rebuild the models, and compare each with the one it replaces."""
+    if sum(map(bool, (data or target, repo, corpus))) > 1:
+        raise UserError("give only one of --data, --repo and --corpus")
+    if (clones and not corpus) or (commits and not (repo or corpus)):
+        raise UserError("--clones goes with --corpus, and --commits with --corpus or --repo")
+    if repo and scheduler:
+        raise UserError("--repo reads a local repository; --scheduler is for --data and --corpus")
     with needs_extra("train"):
         from sdp_hook.training.refresh.replace import refresh_models
+        from sdp_hook.training.risk.adapting import adapt_to_repository
+        from sdp_hook.training.risk.corpus_training import train_on_corpus
 
-    out = out or _repository_folder()
-    print(refresh_models(data or [], out, target=target, seed=seed, jobs=jobs or -1), end="")
+    out, workers = out or _repository_folder(repo or Path.cwd()), jobs or -1
+    with backend(scheduler, jobs):
+        if repo:
+            outcome = adapt_to_repository(
+                Repository(repo), out, commits=commits or 4000, seed=seed, jobs=workers
+            )
+        elif corpus:
+            outcome = train_on_corpus(
+                corpus, out, commits=commits or 1500, seed=seed, clones=clones, jobs=workers
+            )
+        else:
+            outcome = refresh_models(data or [], out, target=target, seed=seed, jobs=workers)
+    print(outcome, end="")
 
 
-def _repository_folder() -> Path:
+def backend(scheduler: str | None, jobs: int | None) -> AbstractContextManager[None]:
+    if scheduler is None:
+        return nullcontext()
+    if jobs:
+        raise UserError("--jobs is for local cores, and --scheduler uses every worker; give one")
+    with needs_extra("cluster"):
+        from sdp_hook.integrations.cluster import on_cluster
+    return on_cluster(scheduler)
+
+
+def _repository_folder(directory: Path) -> Path:
     from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
 
-    try:
-        return Repository(Path.cwd()).root / REPOSITORY_FOLDER
-    except NotARepositoryError as error:
-        raise UserError("not inside a git repository; say where to write with --out DIR") from error
+    with suppress(NotARepositoryError):
+        if (repository := Repository(directory)).has_work_tree:
+            return repository.root / REPOSITORY_FOLDER
+    raise UserError("not inside a git work tree; say where to write the models with --out DIR")

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
+from typing import Any
 
 from sdp_hook.terminal import inert
 
@@ -14,7 +16,11 @@ def plain(text: str) -> str:
     return _NOT_A_GAP.sub(lambda run: inert(run[0]), text)
 
 
-def json_text(value: object, indent: int | None = None) -> str:
+def json_text(
+    value: object, indent: int | None = None, default: Callable[[Any], Any] | None = None
+) -> str:
     """ASCII JSON that loses nothing, yet is inert in a CI log and in a script element."""
-    text = json.dumps(value, indent=indent, separators=None if indent else (",", ":"))
+    text = json.dumps(
+        value, indent=indent, separators=None if indent else (",", ":"), default=default
+    )
     return text.replace("##", "#\\u0023").replace("<", "\\u003c")

@@ -1,27 +1,41 @@
-"""The report as JSON, for programs."""
+"""Reports as JSON, for programs."""
 
-import json
 from dataclasses import fields
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from sdp_hook.reports.escaping import json_text
 from sdp_hook.scoring.report import Report
+
+if TYPE_CHECKING:
+    from sdp_hook.scoring.explanation import Explanation
 
 SCHEMA = 1
 
 
 @cache
 def _public_fields(kind: type) -> list[str]:
-    return [field.name for field in fields(kind) if field.name != "excerpts"]
+    return [field.name for field in fields(kind) if field.name not in ("excerpts", "factors")]
 
 
 def plain(value: Any) -> dict[str, Any]:
-    """A dataclass's fields, for `json.dumps(default=...)`."""
     return {name: getattr(value, name) for name in _public_fields(type(value))}
 
 
+def render_document(document: Any, **extra: object) -> str:
+    """A dataclass on one line, so that documents can follow each other as JSON Lines."""
+    return json_text({"schema": SCHEMA} | plain(document) | extra, default=plain) + "\n"
+
+
 def render(report: Report, top: int | None = None) -> str:
-    """One line, so that reports can follow each other as JSON Lines."""
-    document = {"schema": SCHEMA} | plain(report) | {"files": report.files[:top]}
-    # JSON's own escape keeps a CI runner from reading a path as a command.
-    return json.dumps(document, default=plain, allow_nan=False).replace("##", "#\\u0023") + "\n"
+    return render_document(report, files=report.files[:top])
+
+
+def render_explanation(explanation: "Explanation") -> str:
+    return render_document(
+        explanation.report,
+        cuts=explanation.cuts._asdict(),
+        start=explanation.start,
+        factors=explanation.file.factors,
+        partners=[partner._asdict() for partner in explanation.partners],
+    )

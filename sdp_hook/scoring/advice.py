@@ -42,8 +42,8 @@ def change_advice(
     )
     advice = []
     if partner:
-        text = f"{partner.path} changed with it {partner.together} times of {partner.total}, but not now"
-        advice.append(Remark("missing-co-change", text))
+        text = f"{partner.path} changed with it {partner.together} times of {partner.total}"
+        advice.append(Remark("missing-co-change", f"{text}, but not now"))
     if not (partner and is_test(partner.path)):
         advice += _untested(file, change)
     advice += _complexity_added(functions)

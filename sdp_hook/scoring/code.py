@@ -1,6 +1,7 @@
 """One version of one file, measured."""
 
 from functools import cached_property, lru_cache
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,10 @@ class Code:
         return None if owner == NO_FUNCTION else self.metrics.functions[owner]
 
 
+_in_use: WeakValueDictionary[tuple[str, bytes], Code] = WeakValueDictionary()
+
+
 @lru_cache(maxsize=64)
 def measured(path: str, text: bytes) -> Code:
     """Neighbouring commits, and edits in an editor, measure the same text again and again."""
-    return Code(path, text)
+    return _in_use.get((path, text)) or _in_use.setdefault((path, text), Code(path, text))

@@ -115,12 +115,21 @@ def _only_in(lines: dict[int, bytes], others: dict[int, bytes]) -> list[int]:
 class _Texts(NamedTuple):
     entry: Entry
     new: bytes
-    parents: list[bytes]
+    parents: tuple[bytes, ...]
+
+
+KnownEdits = dict[_Texts, list[Edit]]
 
 
 def read_edits(
-    reader: TreeReader, selection: Selection, change: Change, *, tests: bool = True
+    reader: TreeReader,
+    selection: Selection,
+    change: Change,
+    *,
+    tests: bool = True,
+    known: KnownEdits | None = None,
 ) -> tuple[list[Edit], list[Skipped]]:
+    """`known` carries edits to the next call: typing leaves the other files as they were."""
     skipped: list[Skipped] = []
     loaded: list[_Texts] = []
     for entry in change.entries:
@@ -132,12 +141,15 @@ def read_edits(
                 loaded.append(_load(reader, change, entry, selection.marks.get(path, {})))
             except UserError as error:
                 skipped.append(Skipped(path, str(error)))
-    edits = []
-    for texts, hunks in _diff(loaded):
+    known = {} if known is None else known
+    for texts, hunks in _diff([texts for texts in loaded if texts not in known]):
         try:
-            edits += _measure(texts, hunks, skipped)
+            known[texts] = _measure(texts, hunks)
         except UserError as error:
             skipped.append(Skipped(texts.entry.file.path, str(error)))
+    for texts in known.keys() - loaded:
+        del known[texts]
+    edits = [edit for texts in loaded for edit in known.get(texts, ())]
     return edits, sorted(skipped, key=lambda entry: entry.path)
 
 
@@ -148,7 +160,7 @@ def _load(reader: TreeReader, change: Change, entry: Entry, overruled: Collectio
         # A marker or a long line added to ordinary source must not take it past a gate.
         overruled = [*overruled, "generated", "minified"]
     new = read_source(reader, change.tree, entry.file, overruled)
-    return _Texts(entry, new, [_earlier_text(content) for content in parents])
+    return _Texts(entry, new, tuple(map(_earlier_text, parents)))
 
 
 def _earlier_text(content: bytes | None) -> bytes:
@@ -164,11 +176,10 @@ def _diff(loaded: list[_Texts]) -> Iterator[tuple[_Texts, list[Hunk]]]:
         yield texts, resolution_hunks(first, others)
 
 
-def _measure(texts: _Texts, hunks: list[Hunk], skipped: list[Skipped]) -> list[Edit]:
+def _measure(texts: _Texts, hunks: list[Hunk]) -> list[Edit]:
     entry, path = texts.entry, texts.entry.file.path
     if not hunks and entry.other_blobs:
-        skipped.append(Skipped(path, "merged without changes of its own"))
-        return []
+        raise Unscorable("merged without changes of its own")
     if not hunks and entry.file.blob is None and entry.old_path == path:
         return []  # only its timestamp differs from the index
     new = measured(path, texts.new)

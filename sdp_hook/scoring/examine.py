@@ -36,7 +36,9 @@ def examine(
 ) -> ExaminedChange:
     paths = [entry.file.path for entry in change.entries]
     selection = workspace.selection(change.tree, paths)
-    edits, skipped = read_edits(workspace.reader, selection, change, tests=tests)
+    edits, skipped = read_edits(
+        workspace.reader, selection, change, tests=tests, known=workspace.known_edits
+    )
     context = Context(edits, paths)
     history = workspace.history(change.parents, change.tree)
     moment = Moment(history, change.author) if history else None

@@ -9,7 +9,7 @@ from sdp_hook.scoring.examine import ExaminedChange, ExaminedFile
 from sdp_hook.scoring.features.history import Moment
 from sdp_hook.scoring.models import Models
 from sdp_hook.scoring.past import describe_past
-from sdp_hook.scoring.reasons import give_reasons
+from sdp_hook.scoring.reasons import give_reasons, list_factors
 from sdp_hook.scoring.report import Defective, Faults, FileReport, Function
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def changed_file_report(
     models: Models,
     *,
     excerpts: bool,
+    factors: bool,
 ) -> FileReport:
     edit, metrics = file.edit, file.edit.new.metrics
     assert models.lines
@@ -48,6 +49,7 @@ def changed_file_report(
         functions=pointer.functions,
         places=pointer.places,
         excerpts=places.excerpts(edit, pointer) if excerpts else (),
+        factors=list_factors(assessment.contributions, file.features) if factors else (),
         reasons=give_reasons(assessment.contributions, file.features, scan=False),
         advice=change_advice(file, change, pointer.functions, past) if notable else (),
         past=past,
@@ -59,7 +61,7 @@ def changed_file_report(
 
 
 def standing_file_report(
-    file: "SurveyedFile", assessment: Assessment, moment: Moment | None
+    file: "SurveyedFile", assessment: Assessment, moment: Moment | None, *, factors: bool
 ) -> FileReport:
     summary = file.summary
     functions = tuple(Function(*function) for function in summary.functions)
@@ -79,6 +81,7 @@ def standing_file_report(
         faults=Faults(*summary.faults),
         defective=Defective(*summary.defective),
         functions=functions,
+        factors=list_factors(assessment.contributions, file.features) if factors else (),
         reasons=give_reasons(assessment.contributions, file.features, scan=True),
         advice=scan_advice(moment, file.past, past) if notable else (),
         past=past,

@@ -62,6 +62,16 @@ class Excerpt:
 
 
 @dataclass(frozen=True, slots=True)
+class Factor:
+    """One input of the risk model, and what it adds to the file's log-odds."""
+
+    feature: str
+    meaning: str
+    value: float
+    log_odds: float
+
+
+@dataclass(frozen=True, slots=True)
 class Fix:
     commit: str
     time: int  # seconds since the epoch
@@ -95,6 +105,7 @@ class FileReport:
     functions: tuple[Function, ...] = ()  # riskiest first; for a change, the changed ones
     places: tuple[Place, ...] = ()  # riskiest first; none in a scan
     excerpts: tuple[Excerpt, ...] = ()  # source text: only on request, and never in JSON
+    factors: tuple[Factor, ...] = ()  # largest first; only for `explain`
     reasons: tuple[Remark, ...] = ()
     advice: tuple[Remark, ...] = ()
     past: Past | None = None

@@ -31,12 +31,14 @@ class Scorer(Workspace):
         model: Path | Overrides | None = None,
         rank_by: RankBy | None = None,
         excerpts: bool = False,
+        factors: bool = False,
     ) -> None:
-        """`model` is a folder, or model files by name; `excerpts` adds source text to reports."""
+        """`model` is a folder, or model files by name. The two flags fill those report fields."""
         super().__init__(repository, trusted)
         self._model = model
         self._rank_by = rank_by
         self._excerpts = excerpts
+        self._factors = factors
 
     @cached_property
     def overrides(self) -> Overrides:
@@ -57,7 +59,7 @@ class Scorer(Workspace):
         return load_models(SCAN_KIND, self.overrides, self.settings)
 
     def check(self, change: Change, paths: Sequence[str] = ()) -> Report:
-        """`paths`, relative to the root, narrow the report; a file's score does not depend on them."""
+        """`paths`, from the root, narrow the report; a file's score does not depend on them."""
         models, is_wanted = self.change_models, under(paths)
         examined = examine(self, change, models.frozen)
         wanted = [file for file in examined.files if is_wanted(file.edit.path)]
@@ -69,7 +71,9 @@ class Scorer(Workspace):
             [not len(file.edit.written) for file in wanted],
         )
         files = [
-            changed_file_report(file, assessment, examined, models, excerpts=self._excerpts)
+            changed_file_report(
+                file, assessment, examined, models, excerpts=self._excerpts, factors=self._factors
+            )
             for file, assessment in zip(wanted, assessments, strict=True)
         ]
         skipped = [entry for entry in examined.skipped if is_wanted(entry.path)]
@@ -97,7 +101,7 @@ class Scorer(Workspace):
             [not file.features["file_lines"] for file in surveyed.files],
         )
         files = [
-            standing_file_report(file, assessment, surveyed.moment)
+            standing_file_report(file, assessment, surveyed.moment, factors=self._factors)
             for file, assessment in zip(surveyed.files, assessments, strict=True)
         ]
         return self._report("scan", files, surveyed.skipped, model, surveyed.moment, None, commit)

@@ -12,6 +12,7 @@ from metrics_extractors.history.rules import RULE_FILES, Rules, make_rules
 from metrics_extractors.history.trees import Tree, TreeReader
 from metrics_extractors.history.view import History
 from metrics_extractors.source.text import normalise
+from sdp_hook.scoring.edits import KnownEdits
 from sdp_hook.scoring.selection import Selection
 from sdp_hook.settings import Settings, SettingsError, load_settings
 from sdp_hook.terminal import progress_bar
@@ -26,6 +27,7 @@ class Workspace:
         self.reader = TreeReader(repository)
         self.trusted = Tree(repository.commit_id(trusted)) if trusted else None
         self.index_deadline: float | None = None
+        self.known_edits: KnownEdits | None = None  # for scoring much the same change again
         self._pinned_index: HistoryIndex | None = None
 
     def __enter__(self) -> Self:

@@ -7,7 +7,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import lsq_linear
 
 from sdp_hook.predictors.additive import AdditiveModel, Floats, compress, sigmoid
-from sdp_hook.training.risk.samples import Samples
+from sdp_hook.training.risk.samples import Column, Samples
 
 RISING, FALLING = 1, -1
 _QUANTILES = (0.01, 0.2, 0.45, 0.7, 0.88, 0.99)
@@ -16,22 +16,30 @@ _TOLERANCE = 1e-4
 
 
 def fit_additive(
-    samples: Samples, directions: Mapping[str, int], weights: Floats, penalty: float
+    samples: Samples,
+    directions: Mapping[str, int],
+    weights: Floats,
+    penalty: float,
+    prior: AdditiveModel | None = None,
 ) -> AdditiveModel:
-    """Fits `faulty`. Each feature's curve may only rise, or only fall, as `directions` says."""
+    """Fits `faulty`. Each feature's curve may only rise, or only fall, as `directions` says.
+
+    `penalty` draws the curves towards those of `prior`, or else towards flat ones.
+    """
     values = compress(samples.table(list(directions)))
-    knots = np.array([_knots(column) for column in values.T])
+    knots = prior.knots if prior else np.array([_knots(column) for column in values.T])
     signs = np.array(list(directions.values()))[:, None]
-    ramps = (np.clip((values[:, :, None] - knots[:, :-1]) / np.diff(knots), 0, 1) * signs).reshape(
-        len(values), -1
-    )
+    ramps = np.clip((values[:, :, None] - knots[:, :-1]) / np.diff(knots), 0, 1) * signs
     weights = weights / weights.mean()
     means = np.average(ramps, axis=0, weights=weights)
     ramps -= means
-    intercept, rises = _newton(ramps, samples["faulty"].astype(float), weights, penalty)
-    rises = rises.reshape(len(knots), -1)
+    start = np.maximum(np.diff(prior.heights) * signs, 0) if prior else np.zeros(means.shape)
+    intercept, rises = _newton(
+        ramps.reshape(len(values), -1), samples["faulty"], weights, penalty, start.ravel()
+    )
+    rises = rises.reshape(means.shape)
     heights = np.pad(np.cumsum(rises * signs, axis=1), ((0, 0), (1, 0)))
-    heights -= (rises * means.reshape(rises.shape)).sum(axis=1, keepdims=True)
+    heights -= (rises * means).sum(axis=1, keepdims=True)
     # Rounding hides the last bits, which differ between processors.
     return AdditiveModel(tuple(directions), knots.round(6), heights.round(5), round(intercept, 5))
 
@@ -46,18 +54,21 @@ def _knots(values: Floats) -> Floats:
     return np.concatenate([knots, unused])
 
 
-def _newton(ramps: Floats, faulty: Floats, weights: Floats, penalty: float) -> tuple[float, Floats]:
+def _newton(
+    ramps: Floats, faulty: Column, weights: Floats, penalty: float, prior: Floats
+) -> tuple[float, Floats]:
     """Newton's method, where each step is a least-squares problem with non-negative rises."""
     design = np.column_stack([np.ones(len(ramps)), ramps])
     ridge = np.r_[1e-6, np.full(ramps.shape[1], penalty)]
     lower = np.r_[-np.inf, np.zeros(ramps.shape[1])]
     rate = (weights @ faulty + 0.5) / (weights.sum() + 1)
-    solution = np.r_[np.log(rate / (1 - rate)), np.zeros(ramps.shape[1])]
+    start = np.r_[np.log(rate / (1 - rate)), prior]
+    solution = start.copy()
     for _ in range(_STEPS):
         chance = sigmoid(design @ solution)
         scaled = design * np.sqrt(weights * chance * (1 - chance))[:, None]
         root = cholesky(scaled.T @ scaled + np.diag(ridge))
-        slope = design.T @ (weights * (faulty - chance)) - ridge * solution
+        slope = design.T @ (weights * (faulty - chance)) - ridge * (solution - start)
         target = root @ solution + solve_triangular(root, slope, trans="T")
         step = lsq_linear(root, target, (lower, np.inf), method="bvls").x - solution
         solution += step / max(np.abs(design @ step).mean(), 1)  # damped while far off

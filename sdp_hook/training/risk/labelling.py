@@ -23,6 +23,7 @@ class Evidence(NamedTuple):
     lines: Samples  # the written lines of faulty ones
     scans: Samples  # files as they stood
     commits: dict[str, int]  # by repository, how many were replayed, with source changes or not
+    first_commits: tuple[str, ...] = ()
 
 
 def find_labels(repository: Repository, tip: str) -> Labels:

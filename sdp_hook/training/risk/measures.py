@@ -66,3 +66,11 @@ def mean_with_interval(values: Sequence[float]) -> dict[str, float] | None:
         "max": known.max(),
     }
     return {name: round(float(value), 4) for name, value in figures.items()}
+
+
+def commit_resamples(commits: Column, count: int = 200) -> list[Floats]:
+    """Row weights for a bootstrap that draws whole commits, since their files share a fate."""
+    distinct, which = np.unique(commits, return_inverse=True)
+    chances = np.full(len(distinct), 1 / len(distinct))
+    draws = np.random.default_rng(0).multinomial(len(distinct), chances, count)
+    return [draw[which].astype(np.float64) for draw in draws]

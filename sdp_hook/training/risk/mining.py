@@ -42,9 +42,12 @@ def mine_corpus(members: Sequence[Member], plan: Plan, jobs: int = -1) -> dict[s
 
 
 def join_evidence(parts: Sequence[Evidence]) -> Evidence:
-    changes, lines, scans = (Samples.join(part[table] for part in parts) for table in range(3))  # type: ignore[misc]
     return Evidence(
-        changes, lines, scans, {k: n for part in parts for k, n in part.commits.items()}
+        Samples.join(part.changes for part in parts),
+        Samples.join(part.lines for part in parts),
+        Samples.join(part.scans for part in parts),
+        {name: commits for part in parts for name, commits in part.commits.items()},
+        tuple(commit for part in parts for commit in part.first_commits),
     )
 
 
@@ -69,7 +72,8 @@ def mine_member(member: Member, plan: Plan) -> Evidence:
     changes, lines, scans = (
         table.with_columns(repository=member.name.encode()) for table in tables
     )
-    return Evidence(changes, lines, scans, {member.name: len(replayed.commits)})
+    first = replay.first_commit(repository, tip)
+    return Evidence(changes, lines, scans, {member.name: len(replayed.commits)}, (first,))
 
 
 def _labels(repository: Repository, tip: str, version: int) -> Labels:

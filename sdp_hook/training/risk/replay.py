@@ -46,6 +46,12 @@ def seeded_sample(commits: Sequence[Commit], size: int, seed: int) -> list[Commi
     return [commit for commit in commits if commit.id in chosen]
 
 
+def first_commit(repository: Repository, revision: str) -> str:
+    """Identifies a history, whatever its clone is called."""
+    tip = repository.commit_id(revision)
+    return read_commits(repository, "--first-parent", "--max-parents=0", tip)[0].id[:12]
+
+
 def old_enough(repository: Repository, tip: str, days: int, *options: str) -> list[Commit]:
     """Oldest first, the commits that have had `days` in which to prove faulty."""
     end = read_commits(repository, "-1", tip)[0].committed

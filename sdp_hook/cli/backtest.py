@@ -1,0 +1,47 @@
+"""`sdp-hook backtest`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from sdp_hook.cli import command_app, options
+
+app = command_app()
+
+
+@app.command()
+def backtest(
+    rev: Annotated[
+        str, typer.Option("--rev", metavar="REV", help="Replay the past of REV.")
+    ] = "HEAD",
+    commits: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Replay a sample of at most N commits.")
+    ] = 1500,
+    seed: Annotated[int, typer.Option(help="Chooses the sample.")] = 0,
+    format_name: Annotated[
+        Literal["text", "json", "html"],
+        typer.Option("--format", case_sensitive=False, help="The report's format."),
+    ] = "text",
+    output: options.Output = None,
+    model: options.Model = None,
+) -> None:
+    """Replay this repository's past, and say how well the ranking would have worked."""
+    from sdp_hook.reports import backtest_text, html, json
+    from sdp_hook.scoring.scorer import Scorer
+    from sdp_hook.training.risk.backtest import run_backtest
+    from sdp_hook.training.risk.local import local_changes, was_fitted_on
+
+    repository = options.open_repository()
+    with Scorer(repository, model=model) as scorer:
+        models = scorer.change_models
+    files, replayed = local_changes(repository, rev, models.frozen, commits, seed)
+    seen = was_fitted_on(models.file, repository, rev)
+    result = run_backtest(
+        repository.root.name, files, len(replayed), models.with_history, seen=seen
+    )
+    if format_name == "json":
+        options.emit(json.render_document(result), output)
+    else:
+        options.emit(
+            (html if format_name == "html" else backtest_text).render_backtest(result), output
+        )

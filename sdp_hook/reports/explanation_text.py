@@ -1,0 +1,84 @@
+"""An explanation, for a terminal."""
+
+import math
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
+from sdp_hook.reports.summary import meaning
+from sdp_hook.scoring.explanation import Explanation
+from sdp_hook.scoring.report import FileReport
+from sdp_hook.scoring.wording import count, duration, percent
+from sdp_hook.terminal import inert
+
+_FUNCTIONS = 12
+_LATEST_DATE = 2**34  # a commit may claim any time at all
+
+
+def render_explanation(explanation: Explanation) -> str:
+    file, is_scan = explanation.file, explanation.report.mode == "scan"
+    scope = "as it stands" if is_scan else f"+{file.added} -{file.deleted}"
+    partners = [f"{p.path}: {p.together} times of {p.total}" for p in explanation.partners]
+    sections = {
+        f"{file.path} ({file.language}, {count(file.lines, 'line')}, {scope})": _score(explanation),
+        "Why": [reason.text for reason in file.reasons],
+        "What to do": [advice.text for advice in file.advice],
+        "Factors": _factors(explanation),
+        "The papers' models": _papers(file),
+        "Functions" if is_scan else "Changed functions": _functions(file),
+        "History": _history(file),
+        "Changes together with": partners,
+    }
+    return "\n".join(filter(None, (_section(title, lines) for title, lines in sections.items())))
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    body = "".join(f"  {inert(line)}\n" for line in lines)
+    return body and f"{inert(title)}\n{body}"
+
+
+def _score(explanation: Explanation) -> Iterator[str]:
+    file, cuts = explanation.file, explanation.cuts
+    levels = f"medium from {percent(cuts.medium)}, high from {percent(cuts.high)}"
+    yield f"Risk {percent(file.risk)}: {file.level} ({levels})."
+    yield meaning(explanation.report)
+    yield f"Look first at line {file.line}" + (f", in {file.function}." if file.function else ".")
+    yield from (notice.text for notice in explanation.report.notices)
+
+
+def _factors(explanation: Explanation) -> Iterator[str]:
+    if not explanation.file.factors:
+        yield "No code is written here, so the risk is the model's floor."
+        return
+    yield f"Each multiplies the odds, starting from a risk of {explanation.start:.1%}."
+    for factor in explanation.file.factors:
+        digits = 0 if factor.value.is_integer() or factor.value >= 100 else 2
+        odds = math.exp(min(factor.log_odds, 99))
+        yield f"x{odds:.2f}  {factor.value:7,.{digits}f}  {factor.meaning}"
+
+
+def _papers(file: FileReport) -> Iterator[str]:
+    verdict = "defective" if file.defective.verdict else "not defective"
+    yield f"expected faults: DELME {file.faults.delme:.2f}, NELME {file.faults.nelme:.2f}"
+    yield f"fuzzy fusion: {file.defective.score:.2f}, {verdict}"
+
+
+def _functions(file: FileReport) -> Iterator[str]:
+    for function in file.functions[:_FUNCTIONS]:
+        before, now = function.complexity_before, function.complexity
+        growth = f"{before} -> {now}" if before not in (None, now) else now
+        yield f"{function.name}, lines {function.line}-{function.end_line}: complexity {growth}"
+    if len(file.functions) > _FUNCTIONS:
+        yield f"and {len(file.functions) - _FUNCTIONS:,} more"
+
+
+def _history(file: FileReport) -> Iterator[str]:
+    if not (past := file.past) or not past.changes:
+        return
+    yield (
+        f"{count(past.changes, 'change')} by {count(past.authors, 'author')} "
+        f"in {duration(past.age_days)}, {count(past.fixes, 'fix', 'fixes')} among them; "
+        f"last changed {duration(past.idle_days)} earlier"
+    )
+    for fix in past.recent_fixes:
+        day = datetime.fromtimestamp(min(max(fix.time, 0), _LATEST_DATE), UTC)
+        yield f"{fix.commit[:7]} {day:%Y-%m-%d} {fix.subject}"
