@@ -74,16 +74,18 @@ def push(
 ) -> None:
     """Add a set of models to a store, as its latest version."""
     from sdp_hook.integrations.store.address import open_store
-    from sdp_hook.integrations.store.models import push_models
+    from sdp_hook.integrations.store.models import checksums, push_models
     from sdp_hook.integrations.store.versions import latest_version
     from sdp_hook.predictors import catalog
 
     store = open_store(url, writing=True)
     own = catalog.local_overrides(model, None if model else _root())
     before = latest_version(store)
-    if not own and before:  # run in the wrong folder, this would hide the team's models
+    chosen = own or catalog.ModelFolders(catalog.prebuilt_folder())
+    # Run in the wrong folder, a push would put the prebuilt models in front of the team's.
+    if not own and before and before.models != checksums(chosen):
         raise UserError(f"{catalog.REPOSITORY_FOLDER} holds no models to push; give --model DIR")
-    version = push_models(store, own or catalog.ModelFolders(catalog.prebuilt_folder()))
+    version = push_models(store, chosen)
     if version == before:
         _print([f"Nothing to push: version {version.number} in {store.name} holds these models."])
         return

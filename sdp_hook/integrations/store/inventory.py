@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 from metrics_extractors.errors import UserError
 from sdp_hook.integrations.store.loading import KINDS, load_usable
-from sdp_hook.integrations.store.models import checksum
+from sdp_hook.integrations.store.models import SHORT_CHECKSUM, checksum
 from sdp_hook.integrations.store.versions import Version
 from sdp_hook.predictors.catalog import local_overrides, prebuilt_folder
 from sdp_hook.predictors.model_file import SUFFIX, ModelFile, read_model_bytes
-
-SHORT_CHECKSUM = 12
 
 
 class InUse(NamedTuple):

@@ -11,8 +11,10 @@ from sdp_hook.integrations.store.address import open_store
 from sdp_hook.integrations.store.folder import Folder
 from sdp_hook.integrations.store.loading import load_usable
 from sdp_hook.integrations.store.versions import Version, add_version, find_version
-from sdp_hook.predictors.catalog import ModelFolders
+from sdp_hook.predictors.catalog import ModelFolders, Overrides
 from sdp_hook.predictors.model_file import MAX_BYTES, SUFFIX
+
+SHORT_CHECKSUM = 12
 
 
 class Pulled(NamedTuple):
@@ -25,6 +27,10 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def checksums(files: Overrides) -> dict[str, str]:
+    return {name: checksum(content) for name, content in files.items()}
+
+
 def push_models(store: Store, models: ModelFolders) -> Version:
     """A version is added only once all its files have been read back intact."""
     files = dict(models)
@@ -35,7 +41,7 @@ def push_models(store: Store, models: ModelFolders) -> Version:
             store.write(_key(checksum(content)), content)
             if not _holds(store, content):
                 raise StoreError(f"{name} was altered on its way to {store.name}; push again")
-    return add_version(store, {name: checksum(content) for name, content in files.items()})
+    return add_version(store, checksums(files))
 
 
 def pull_models(url: str, version: int | None = None) -> Pulled:

@@ -28,7 +28,7 @@ _FAILURES: tuple[tuple[Any, str], ...] = (
     (exceptions.SSLError, "its certificate is not trusted; name your authority in AWS_CA_BUNDLE"),
     ((TimeoutError, exceptions.ReadTimeoutError), f"it did not answer in time; {_UNREACHABLE}"),
     (exceptions.ConnectionError, f"it cannot be reached; {_UNREACHABLE}"),
-    (ValueError, "an AWS_ variable is malformed; AWS_ENDPOINT_URL must start with https://"),
+    (ValueError, "an AWS_ variable is malformed; look for a line break, or a URL without https://"),
 )
 # What a server's refusal means for a call that expects it.
 _ABSENT = {"NoSuchKey": None, "InvalidRange": b""}
@@ -43,7 +43,8 @@ class Bucket:
         self._root = url.netloc + url.path.rstrip("/")
         self._seconds = seconds
         # s3fs repeats failed calls itself, and the two counts would multiply.
-        self._files = S3FileSystem(config_kwargs={"retries": {"total_max_attempts": 2}})
+        config = {"retries": {"total_max_attempts": 2}}
+        self._files = S3FileSystem(config_kwargs=config, skip_instance_cache=True)
         self._files.retries = 2
 
     def read(self, key: str, limit: int) -> bytes | None:
@@ -78,5 +79,8 @@ def _error_code(error: Exception) -> str:
 def _cause(error: Exception, code: str) -> str:
     if code:
         return _REFUSALS.get(code, f"the server answered {code}")
-    known = (cause for kinds, cause in _FAILURES if isinstance(error, kinds))
+    wrapped = getattr(error, "kwargs", {}).get("error")  # botocore wraps its HTTP client's errors
+    known = (
+        cause for each in (error, wrapped) for kind, cause in _FAILURES if isinstance(each, kind)
+    )
     return next(known, f"the transfer failed ({type(error).__name__}); try again")
