@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from sdp_hook.reports.csv import _cell as safe_cell
+from sdp_hook.reports.csv import safe_cell
 from sdp_hook.reports.escaping import json_text
 
 

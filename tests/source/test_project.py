@@ -133,6 +133,11 @@ def test_a_call_couples_to_the_types_in_its_signature():
     assert project({"A.java": text})["A"]["ce"] == 2
 
 
+def test_only_a_library_s_classes_count_as_coupling():
+    text = "import Tk\nfrom lib import Tool, LIMIT\nclass A:\n a = Tk.f(Tool.Kind, LIMIT)"
+    assert project({"a.py": text})["a.A"]["ce"] == 1
+
+
 def test_circular_inheritance_ends():
     rows = project({"a.py": "class A(B): pass\nclass B(A): pass\nclass C(C): pass"})
     assert [row["dit"] for row in rows.values()] == [2, 2, 1]

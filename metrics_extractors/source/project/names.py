@@ -82,6 +82,14 @@ def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
+def _names_class(path: Mention) -> bool:
+    """`package.Name`, and not a module, a constant or a member of a class."""
+    if len(path) < 2:
+        return False
+    owner, name = path[-2:]
+    return name[:1].isupper() and not name.isupper() and not owner[:1].isupper()
+
+
 class Names:
     def __init__(self, files: list[FileFacts]) -> None:
         self._files = files
@@ -126,10 +134,7 @@ class Names:
         visible = (c for c in candidates if self._is_visible(file, path, bool(imported), c))
         if found := self._closest(file, path, visible):
             return found
-        is_class = imported and path[-1][:1].isupper() and not path[-1].isupper()
-        return (
-            ".".join(path) if is_class and family != "go" and not path[-2][:1].isupper() else None
-        )
+        return ".".join(path) if imported and family != "go" and _names_class(path) else None
 
     def _is_visible(self, file: int, path: Mention, imported: bool, candidate: Located) -> bool:
         family, name = self._files[file].family, self.full_name(candidate)
