@@ -3,10 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from sdp_hook.predictors.model_file import Array
+
+_BY_ROW = ("X", "faults", "size", "release")
+_LEAST_PROJECTS = 10  # with fewer, a fold of whole projects says more about them than the model
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Dataset:
         return names
 
     def rows(self, chosen: Array) -> "Dataset":
-        parts = {name: getattr(self, name)[chosen] for name in ("X", "faults", "size", "release")}
+        parts: dict[str, Any] = {name: getattr(self, name)[chosen] for name in _BY_ROW}
         return replace(self, **parts)
 
     def columns(self, features: tuple[str, ...]) -> "Dataset":
@@ -43,6 +47,11 @@ class Dataset:
         twins = twin_numbers(np.vstack([self.X, test.X]))
         return self.rows(~np.isin(twins[: len(self)], twins[len(self) :]))
 
+    def split(self, held_out: Array) -> tuple["Dataset", "Dataset"]:
+        """The rows to train on, and those held out."""
+        test = self.rows(held_out)
+        return self.rows(~held_out).without(test), test
+
 
 def project_of(release: str) -> str:
     """`ant-1.7`, `pbeans2` and `xerces-init` are releases of ant, pbeans and xerces."""
@@ -51,8 +60,9 @@ def project_of(release: str) -> str:
 
 def join(name: str, parts: Sequence[Dataset]) -> Dataset:
     """Instance-level fusion: the rows of several datasets with the same columns."""
-    names = ("X", "faults", "size", "release")
-    joined = {key: np.concatenate([getattr(part, key) for part in parts]) for key in names}
+    joined: dict[str, Any] = {
+        key: np.concatenate([getattr(part, key) for part in parts]) for key in _BY_ROW
+    }
     return replace(parts[0], name=name, **joined)
 
 
@@ -69,4 +79,19 @@ def strict_folds(data: Dataset, count: int, seed: int) -> Array:
     shuffled = np.random.default_rng(seed).permutation(len(faulty))
     order = shuffled[np.argsort(faulty[shuffled], kind="stable")]
     folds: Array = (np.argsort(order) % count)[twins]
+    return folds
+
+
+def project_folds(data: Dataset, count: int) -> Array | None:
+    """Folds of whole projects, or None when too few of them have faults of their own."""
+    project = np.unique(data.project, return_inverse=True)[1]
+    twins = twin_numbers(data.X)
+    own = np.bincount(twins)[twins] == 1
+    faulty, clean = (
+        np.bincount(project, own & each) for each in (data.faults > 0, data.faults == 0)
+    )
+    if ((faulty > 0) & (clean > 0)).sum() < _LEAST_PROJECTS:
+        return None
+    order = np.argsort(-np.minimum(faulty, clean), kind="stable")
+    folds: Array = np.argsort(order)[project] % count
     return folds

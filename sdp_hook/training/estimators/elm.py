@@ -11,6 +11,10 @@ from sdp_hook.predictors.elm import ACTIVATIONS, Machine
 from sdp_hook.predictors.model_file import Array
 from sdp_hook.training.estimators.base import TableEstimator
 
+# Singular values below this share of the largest count as zero. Otherwise a node that is saturated
+# on nearly every training row gets a huge weight, and blows up on the first row where it is not.
+_CUTOFF = 1e-4
+
 
 class ELMRegressor(RegressorMixin, TableEstimator):
     """A random hidden layer whose output weights come from the SVD pseudo-inverse.
@@ -110,4 +114,5 @@ def _least_squares(hidden: Array, targets: Array, shares: Array, alpha: float) -
     """`lstsq` applies the Moore-Penrose inverse by SVD, without forming it."""
     roots, nodes = np.sqrt(shares), hidden.shape[1]
     design = np.vstack([hidden * roots[:, None], np.sqrt(alpha) * np.eye(nodes)])
-    return np.linalg.lstsq(design, np.concatenate([targets * roots, np.zeros(nodes)]))[0]
+    wanted = np.concatenate([targets * roots, np.zeros(nodes)])
+    return np.asarray(np.linalg.lstsq(design, wanted, _CUTOFF)[0])

@@ -13,16 +13,15 @@ from sdp_hook.training.estimators.elm import ELMEnsembleRegressor
 from sdp_hook.training.estimators.preprocessing import min_max_scaling, smoter
 
 # satlins spans twice the range of the sigmoid at four times the slope, so it needs more damping.
-RIDGE = {"sigmoid": 0.1, "satlins": 1.0}
+_RIDGE = {"sigmoid": 0.1, "satlins": 1.0}
 
 _PRIOR_FAULTS = 10  # keeps a release with almost no faults from being scaled up without bound
 
 
 def damped_ensemble(activation: str, n_hidden: int = 20) -> ELMEnsembleRegressor:
-    """DELME or NELME as they ship."""
-    return ELMEnsembleRegressor(
-        n_hidden, activation=activation, alpha=RIDGE[activation], fit_intercept=True
-    )
+    """DELME or NELME for noisy counts. Each doubling of its size eases the damping tenfold."""
+    alpha = _RIDGE[activation] / 10 ** np.log2(n_hidden / 20)
+    return ELMEnsembleRegressor(n_hidden, activation=activation, alpha=alpha, fit_intercept=True)
 
 
 class FaultCountRegressor(RegressorMixin, TableEstimator):

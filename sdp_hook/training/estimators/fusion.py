@@ -25,8 +25,8 @@ from sdp_hook.training.estimators.base import TableEstimator, seeded_clone
 from sdp_hook.training.estimators.preprocessing import standard_scaling
 
 _LAYERS = (33, 33)
-_UPDATES = 400  # gradient steps of a graded network, however many rows there are
-_BATCH = 256
+_UPDATES = 160  # about the most gradient steps that a graded network takes
+_BATCH = 1024
 _SMALL_DEFECTIVE = 0.02  # the share of defective training functions that the taper touches
 
 
@@ -95,17 +95,25 @@ class FuzzyFusionClassifier(_Fusion):
     """The system as published: mean imputation, min-max scaling, saturating memberships.
 
     scikit-learn has no C4.5 confidence factor, so `ccp_alpha` prunes the tree by cost complexity.
+    Turn `scale` off for inputs that are scaled already.
     """
 
     def __init__(
-        self, *, learning_rate: float = 0.02, ccp_alpha: float = 0.002, random_state: Any = None
+        self,
+        *,
+        learning_rate: float = 0.02,
+        ccp_alpha: float = 0.002,
+        scale: bool = True,
+        random_state: Any = None,
     ) -> None:
         self.learning_rate = learning_rate
         self.ccp_alpha = ccp_alpha
+        self.scale = scale
         self.random_state = random_state
 
     def _prepare(self, X: Array, defective: Array) -> tuple[Array, list[Any]]:
-        self.scaler_ = make_pipeline(SimpleImputer(keep_empty_features=True), MinMaxScaler())
+        scaler = MinMaxScaler() if self.scale else "passthrough"
+        self.scaler_ = make_pipeline(SimpleImputer(keep_empty_features=True), scaler)
         self.system_ = fuzzy.PUBLISHED
         network = MLPClassifier(_LAYERS, learning_rate_init=self.learning_rate, max_iter=60)
         tree = DecisionTreeClassifier(criterion="entropy", ccp_alpha=self.ccp_alpha)
@@ -128,7 +136,7 @@ class GradedFusionClassifier(_Fusion):
     def __init__(
         self,
         *,
-        n_networks: int = 4,
+        n_networks: int = 8,
         n_trees: int = 64,
         size_column: int | None = None,
         random_state: Any = None,
@@ -164,6 +172,7 @@ class GradedFusionClassifier(_Fusion):
             alpha=0.05,
             batch_size=min(_BATCH, rows),
             max_iter=epochs,
+            n_iter_no_change=epochs,
         )
         members = [(f"network{i}", clone(network)) for i in range(self.n_networks)]
         return VotingClassifier(members, voting="soft")

@@ -9,14 +9,12 @@ import numpy as np
 
 from sdp_hook.predictors import fusion
 from sdp_hook.predictors.model_file import Array, ModelFile
-from sdp_hook.training.datasets.dataset import Dataset, strict_folds
+from sdp_hook.training.datasets.dataset import Dataset, project_folds, strict_folds
 from sdp_hook.training.papers.measures import Confusion, Measures, auc, ratio
 from sdp_hook.training.refresh.recipes import fit_model, model_scores
 from sdp_hook.training.tasks import Task, run_tasks
 
 FOLDS = 5
-
-_LEAST_PROJECTS = 2 * FOLDS  # with fewer, a fold of whole projects says more of them than of us
 
 
 def build_models(datasets: Mapping[str, Dataset], seed: int, jobs: int) -> dict[str, ModelFile]:
@@ -67,18 +65,11 @@ def _release_auc(data: Dataset, scores: Array) -> float:
 
 
 def _plan_folds(data: Dataset, seed: int) -> tuple[str, Array]:
-    """Whole projects are held out when there are enough of them."""
-    project = np.unique(data.project, return_inverse=True)[1]
-    faults = np.bincount(project, data.faults)
-    if data.name == fusion.KIND or (faults > 0).sum() < _LEAST_PROJECTS:
-        return f"{FOLDS}-fold cross-validation", strict_folds(data, FOLDS, seed)
-    folds = np.argsort(np.argsort(-faults, kind="stable"))[project] % FOLDS
-    return f"{FOLDS}-fold cross-validation across projects", folds
+    if (folds := project_folds(data, FOLDS)) is not None:
+        return f"{FOLDS}-fold cross-validation across projects", folds
+    return f"{FOLDS}-fold cross-validation", strict_folds(data, FOLDS, seed)
 
 
 def _held_out_scores(kind: str, data: Dataset, held_out: Array, seed: int) -> Array:
-    test = data.rows(held_out)
-    train = data.rows(~held_out).without(test)
-    if len(np.unique(train.faults > 0)) < 2:  # the tables repeat one another: nothing to learn from
-        return np.zeros(len(test))
+    train, test = data.split(held_out)
     return model_scores(fit_model(kind, train, seed), test)

@@ -1,15 +1,25 @@
 """How each kind of shipped model is fitted. The strict experiments call this too."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
+from scipy.special import xlogy
 
 from metrics_extractors.source.measure import METRICS_VERSION
 from sdp_hook.predictors import fusion
 from sdp_hook.predictors.faults import ENSEMBLES, FaultModel
 from sdp_hook.predictors.model_file import Array, ModelFile
-from sdp_hook.training.datasets.dataset import Dataset
+from sdp_hook.training.datasets.dataset import Dataset, project_folds, strict_folds
 from sdp_hook.training.estimators import FaultCountRegressor, GradedFusionClassifier
 from sdp_hook.training.estimators.export import fault_arrays, fusion_arrays
 from sdp_hook.training.estimators.faults import damped_ensemble
+
+HIDDEN_SIZES = (20, 40, 80)
+
+_INNER_FOLDS = 3
+_LEAST_COUNT = 0.01  # keeps the loss finite for a fault where none was predicted
 
 
 def fit_counts(regressor: Any, data: Dataset, seed: int) -> FaultCountRegressor:
@@ -17,8 +27,44 @@ def fit_counts(regressor: Any, data: Dataset, seed: int) -> FaultCountRegressor:
     return pipeline.fit(data.X, data.faults, data.release)
 
 
+def choose_hidden_size(splits: Sequence[tuple[Dataset, Dataset]], seed: int) -> int:
+    """Grows the ensemble while that helps the validation rows by two standard errors or more."""
+    losses = _validation_losses(HIDDEN_SIZES[0], splits, seed)
+    for size, larger in pairwise(HIDDEN_SIZES):
+        gains = losses - (losses := _validation_losses(larger, splits, seed))
+        if gains.sum() <= 2 * np.sqrt(len(gains)) * gains.std():
+            return size
+    return HIDDEN_SIZES[-1]
+
+
+def _validation_losses(size: int, splits: Sequence[tuple[Dataset, Dataset]], seed: int) -> Array:
+    """Poisson loss, given each release's total, which the metrics cannot tell."""
+    losses = []
+    for train, check in splits:
+        trial = damped_ensemble("sigmoid", size).set_params(n_estimators=2)
+        counts = fit_counts(trial, train, seed).predict(check.X) + _LEAST_COUNT
+        release = np.unique(check.release, return_inverse=True)[1]
+        counts *= (np.bincount(release, check.faults) / np.bincount(release, counts))[release]
+        loss = counts - xlogy(check.faults, counts)
+        # Rows of one project err together, so across projects each project is one observation.
+        project = np.unique(check.project, return_inverse=True)[1]
+        unseen = not np.isin(np.unique(check.project), train.project).any()
+        losses.append(np.bincount(project, loss) / np.bincount(project) if unseen else loss)
+    return np.concatenate(losses)
+
+
+def inner_splits(data: Dataset, seed: int) -> list[tuple[Dataset, Dataset]]:
+    folds = project_folds(data, _INNER_FOLDS)
+    folds = strict_folds(data, _INNER_FOLDS, seed) if folds is None else folds
+    return [data.split(folds == fold) for fold in range(_INNER_FOLDS)]
+
+
 def fit_ensembles(data: Dataset, seed: int) -> dict[str, FaultCountRegressor]:
-    return {name: fit_counts(damped_ensemble(act), data, seed) for name, act in ENSEMBLES.items()}
+    size = choose_hidden_size(inner_splits(data, seed), seed)
+    return {
+        name: fit_counts(damped_ensemble(activation, size), data, seed)
+        for name, activation in ENSEMBLES.items()
+    }
 
 
 def fit_fusion(data: Dataset, seed: int) -> GradedFusionClassifier:

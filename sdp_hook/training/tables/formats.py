@@ -84,6 +84,9 @@ def _split_lines(path: Path, lines: Sequence[str], start: int, separator: str) -
     number = start + 1
     try:
         for cells in reader:
+            spans_lines = start + reader.line_num > number
+            if spans_lines and any(cell.count(separator) >= len(cells) - 1 for cell in cells):
+                raise csv.Error("one cell holds what looks like another row")
             yield number, [cell.strip() for cell in cells]
             number = start + reader.line_num + 1
     except csv.Error as error:

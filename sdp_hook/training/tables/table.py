@@ -30,6 +30,7 @@ class Table:
     def __init__(self, origin: str, grid: Grid) -> None:
         self.origin = origin
         self._keys = [name_key(name) for name in grid.header]
+        self._width = max(i for i, key in enumerate(self._keys, 1) if key)
         self._metrics = [i for i, key in enumerate(self._keys) if key in METRIC_KEYS]
         self._rows = [row for row in grid.rows if self._is_data(row, grid.header)]
         cells = {row[i] for _, row in self._rows for i in self._metrics}
@@ -76,10 +77,13 @@ class Table:
         )
 
     def identifiers(self) -> dict[str, list[str]]:
-        """The columns that say which row is which. PROMISE's second `name` is the class."""
-        last = {key: i for i, key in enumerate(self._keys)}
-        present = (name for name in IDENTIFIERS if name in last)
-        return {name: [str(row[last[name]]) for _, row in self._rows] for name in present}
+        """The columns that say which row is which. Of PROMISE's two `name`s, the class varies."""
+        found = {name: self._columns(name)[::-1] for name in IDENTIFIERS}
+        return {
+            name: list(map(str, max(columns, key=lambda cells: len(set(cells)))))
+            for name, columns in found.items()
+            if columns
+        }
 
     def _is_data(self, row: Row, header: list[str]) -> bool:
         """False for an empty row, a repeated header, a comment or a code fence."""
@@ -88,10 +92,9 @@ class Table:
             return False
         if not any(cells[1:]) and str(cells[0]).startswith(("#", "```")):
             return False
-        width = max(i for i, key in enumerate(self._keys, 1) if key)
-        if len(cells) < width or any(cell != "" for cell in cells[len(header) :]):
+        if len(cells) < self._width or any(cell != "" for cell in cells[len(header) :]):
             raise TableError(
-                f"{self.origin}, row {number} has {len(cells)} cells under {width} column names; "
+                f"{self.origin}, row {number} has {len(cells)} cells under {self._width} names; "
                 "look for a stray separator, an unclosed quote or a note"
             )
         return True
@@ -107,11 +110,12 @@ class Table:
                 matches += math.isclose(np.nansum(values[:-1]), values[-1]) or np.isnan(values[-1])
         return 2 * matches > len(self._metrics)
 
+    def _columns(self, name: str) -> list[list[Cell]]:
+        places = (i for i, key in enumerate(self._keys) if key == name_key(name))
+        return [[row[i] for _, row in self._rows] for i in places]
+
     def _cells(self, name: str) -> list[Cell]:
-        wanted = name_key(name)
-        columns = [
-            [row[i] for _, row in self._rows] for i, k in enumerate(self._keys) if k == wanted
-        ]
+        columns = self._columns(name)
         if any(column != columns[0] for column in columns[1:]):
             raise TableError(f"{self.origin} has two different columns called {name}; remove one")
         return columns[0] if columns else []

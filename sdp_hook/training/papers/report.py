@@ -1,0 +1,68 @@
+"""An evaluation as text, and as a folder of CSV files, plots and one HTML page."""
+
+import base64
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from sdp_hook.training.papers.section import Section
+from sdp_hook.training.papers.suite import Evaluation
+
+_COMPANIONS = {"printed": "{} ({})", "interval": "{} \u00b1{}"}
+
+
+def as_text(evaluation: Evaluation) -> str:
+    return "\n".join(_section_text(each) for each in evaluation.sections if not each.detail)
+
+
+def write_report(evaluation: Evaluation, folder: Path) -> Path:
+    for section in evaluation.sections:
+        path = folder / f"{section.name}.csv"
+        section.table.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
+    for plot in evaluation.plots:
+        (folder / f"{plot.name}.png").write_bytes(plot.png)
+    loader = jinja2.PackageLoader("sdp_hook.training.papers", ".")
+    template = jinja2.Environment(loader=loader, autoescape=True).get_template("report.jinja")
+    page = template.render(
+        tables=[(section, _cells(section.table)) for section in evaluation.sections],
+        plots=[(plot, base64.b64encode(plot.png).decode()) for plot in evaluation.plots],
+    )
+    (folder / "report.html").write_text(page, "utf-8")
+    return folder / "report.html"
+
+
+def _section_text(section: Section) -> str:
+    rows = _cells(section.table)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join([f"== {section.title} ==", textwrap.fill(section.note, 100), "", *lines, ""])
+
+
+def _cells(table: pd.DataFrame) -> list[list[str]]:
+    """The header, then each row, with printed figures and intervals folded into their columns."""
+    shown = [name for name in table.columns if not name.endswith(tuple(_COMPANIONS))]
+    return [shown, *([_cell(row, name) for name in shown] for row in table.to_dict("records"))]
+
+
+def _cell(row: dict[str, Any], name: str) -> str:
+    text = _format(row[name])
+    for suffix, pattern in _COMPANIONS.items():
+        if pd.notna(companion := row.get(f"{name} {suffix}")):
+            text = pattern.format(text, _format(companion))
+    return text
+
+
+def _format(value: Any) -> str:
+    if pd.isna(value):
+        return "-"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        if 1e-15 < abs(value) < 0.0005:  # mostly p-values
+            return f"{value:.1g}"
+        return f"{value:.2f}" if abs(value) >= 10 else f"{value:.3f}"
+    return str(value)

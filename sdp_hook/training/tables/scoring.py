@@ -1,0 +1,66 @@
+"""Scores each row of a table with whichever models its columns allow."""
+
+import csv
+import io
+from typing import Any
+
+from sdp_hook.predictors import faults, fusion
+from sdp_hook.predictors.catalog import Overrides, find_model
+from sdp_hook.predictors.model_file import SUFFIX, ModelFile
+from sdp_hook.reports.csv import safe_cell
+from sdp_hook.training.tables.matching import matching
+from sdp_hook.training.tables.table import Table
+
+Prediction = dict[str, Any]
+
+_DIGITS = 6
+
+
+def score_table(table: Table, overrides: Overrides) -> list[Prediction]:
+    """In the table's order: the row's number and names, then `faults` or `defective`, or both."""
+    columns: dict[str, list[Any]] = {"row": table.row_numbers, **table.identifiers()}
+    for name, model in choose_models(table, overrides).items():
+        columns[name] = (_counts if name == "faults" else _verdicts)(model, table)
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def as_csv(predictions: list[Prediction]) -> str:
+    rows = [_flat(prediction) for prediction in predictions]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([list(rows[0]), *(map(safe_cell, row.values()) for row in rows)])
+    return text.getvalue()
+
+
+def choose_models(table: Table, overrides: Overrides) -> dict[str, ModelFile]:
+    """For counts, a user's own model comes first, then the one with more columns."""
+    kinds = (faults.TABLE_KIND, faults.FILE_KIND, fusion.KIND)
+    models = [find_model(kind, overrides) for kind in kinds]
+    usable = matching(table, [model.features() for model in models])
+    chosen: dict[str, ModelFile] = {}
+    for model in sorted(models, key=lambda model: model.kind + SUFFIX not in overrides):
+        if model.features() in usable:
+            chosen.setdefault("defective" if model.kind == fusion.KIND else "faults", model)
+    return chosen
+
+
+def _counts(model: ModelFile, table: Table) -> list[Prediction]:
+    counts = faults.FaultModel.from_file(model).predict(table.numbers(model.features()))
+    return [dict(zip(faults.ENSEMBLES, row, strict=True)) for row in counts.round(_DIGITS).tolist()]
+
+
+def _verdicts(model: ModelFile, table: Table) -> list[Prediction]:
+    judge = fusion.FusionModel.from_file(model)
+    scores = judge.predict(table.numbers(judge.features)).round(_DIGITS).tolist()
+    return [{"score": score, "verdict": score >= judge.threshold} for score in scores]
+
+
+def _flat(prediction: Prediction) -> dict[str, Any]:
+    """With the column names of `check --format csv`."""
+    flat: dict[str, Any] = {}
+    for name, value in prediction.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}_{key}".removesuffix("_verdict"): part for key, part in value.items()}
+        else:
+            flat[name] = value
+    return flat
