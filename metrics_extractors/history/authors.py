@@ -1,7 +1,7 @@
 """Who is who: `.mailmap`, bots, and one person under several names or addresses."""
 
-import re
-from collections.abc import Sequence
+from functools import lru_cache
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ _NOBODY = frozenset(
 Mailmap = dict[tuple[str, str], tuple[str, str]]
 
 
+@lru_cache(maxsize=4096)
 def is_bot(identity: bytes) -> bool:
     identity = identity.lower()
     return identity.startswith(_BOT_NAMES) or any(mark in identity for mark in _BOT_MARKS)
@@ -28,7 +29,7 @@ def is_bot(identity: bytes) -> bool:
 def parse_mailmap(content: bytes) -> Mailmap:
     mailmap: Mailmap = {}
     for line in content.decode("utf-8-sig", "replace").splitlines():
-        fields = [field.strip() for field in re.split("[<>]", line)]
+        fields = [field.strip() for field in line.replace(">", "<").split("<")]
         if line.startswith("#") or len(fields) < 3:
             continue
         has_two = len(fields) >= 5
@@ -39,8 +40,9 @@ def parse_mailmap(content: bytes) -> Mailmap:
     return mailmap
 
 
-def _key(part: str, identity: tuple[str, str]) -> str:
-    return "\n".join(identity) if part in _NOBODY else part
+def _keys(name: str, address: str) -> list[str]:
+    """What links an identity to others."""
+    return [f"{name}\n{address}" if part in _NOBODY else part for part in (name, address)]
 
 
 class Identities:
@@ -50,25 +52,22 @@ class Identities:
         self._identities = identities
         self._mailmap = parse_mailmap(mailmap)
         text = identities.text.decode("utf-8", "replace").lower()
-        pairs = [identity.partition("\n")[::2] for identity in text.split("\0")[1::2]]
-        mapped = {address for address, _ in self._mailmap}
-        pairs = [self._lowered(*pair) if pair[1] in mapped else pair for pair in pairs]
-        self._keys: dict[str, int] = {}
-        self.names = self._number([_key(pair[0], pair) for pair in pairs])
-        self.addresses = self._number([_key(pair[1], pair) for pair in pairs])
-
-    def _number(self, keys: Sequence[str]) -> NDArray[np.intp]:
-        known = self._keys
-        return np.array([known.setdefault(key, len(known)) for key in keys], np.intp)
+        keys = text[1:].replace("\0\0", "\n").replace("\0", "\n").split("\n")[:-1]
+        unusual = _NOBODY.union(address for address, _ in self._mailmap)
+        for at in {at - at % 2 for at, key in enumerate(keys) if key in unusual}:
+            keys[at : at + 2] = self._proper_keys(*keys[at : at + 2])
+        self._numbers: dict[str, int] = {}
+        numbers = np.fromiter(map(self._numbers.setdefault, keys, count()), np.intp, len(keys))
+        self.names, self.addresses = numbers[::2], numbers[1::2]
 
     def _proper(self, name: str, address: str) -> tuple[str, str]:
         mailmap, key = self._mailmap, address.lower()
         proper = mailmap.get((key, name.lower())) or mailmap.get((key, ""), ("", ""))
         return proper[0] or name, proper[1] or address
 
-    def _lowered(self, name: str, address: str) -> tuple[str, str]:
+    def _proper_keys(self, name: str, address: str) -> list[str]:
         name, address = self._proper(name, address)
-        return name.lower(), address.lower()
+        return _keys(name.lower(), address.lower())
 
     def name(self, identity: int) -> str:
         name, _, address = self._identities[identity].decode("utf-8", "replace").partition("\n")
@@ -77,7 +76,7 @@ class Identities:
     def people(self, present: NDArray[np.bool_]) -> NDArray[np.intp]:
         """A person's number for each key: present identities that share a key are one person."""
         names, addresses = self.names[present], self.addresses[present]
-        nobody = len(self._keys)
+        nobody = 2 * len(self.names)
         people = np.full(nobody, nobody)
         linked = names
         while True:
@@ -88,6 +87,6 @@ class Identities:
                 return np.where(people == nobody, -1, people)
 
     def keys(self, name: str, address: str) -> list[int]:
-        identity = self._lowered(name, address)
-        keys = [_key(part, identity) for part in reversed(identity)]
-        return [self._keys[key] for key in keys if key in self._keys]
+        """The known ones among an author's keys, the address first."""
+        keys = reversed(self._proper_keys(name, address))
+        return [self._numbers[key] for key in keys if key in self._numbers]

@@ -8,7 +8,10 @@ from metrics_extractors.history.rules import Rules, compile_fix_pattern
 
 UNCLEAR, FIX, NOT_A_FIX = range(3)
 
-_WORD = r"[a-z_']+|[,.;:(#]"
+_ANNOUNCING = known.FIXING | known.REVERTING
+_MENDING = known.FIXING | known.REMEDIES | known.SYMPTOMS
+_WORD = re.compile(r"[a-z_']+|[,.;:(#]")
+# The rest are compiled on first use, which the hook's one new commit seldom needs.
 _TICKET = r"(?<!\()#\d+|\b(?!UTF|SHA|ISO|RFC|AES)[A-Z]{2,}-\d+"
 _BODY_CLAIM = (
     r"(?m)\bfix(?:es|ed)?:? +(?:issue |bug )?(?:[\w/]*#\d|https?:|[a-z]+-\d|[0-9a-f]{7,}\b)"
@@ -31,14 +34,14 @@ def tickets_in(subject: str) -> set[str]:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(_WORD, text.lower().replace("\N{BUG}", "bug: "))
+    return _WORD.findall(text.lower().replace("\N{BUG}", "bug: "))
 
 
 def _split_label(subject: str) -> tuple[list[str], list[str]]:
     """The words of a leading `type(scope):`, `area:` or `[tag]`, and the words after it."""
     label, colon, rest = subject.partition("]" if subject.startswith("[") else ":")
     if not colon or " " in label.partition("(")[0].strip():
-        label, rest = "", subject
+        return [], _words(subject)
     return [word for word in _words(label) if word[0].isalpha()], _words(rest)
 
 
@@ -63,7 +66,7 @@ def _is_other_work(label: list[str], words: list[str]) -> bool:
     scope = label[1:2] if label and label[0] in known.FIXING else label[:1]
     if not (known.OTHER_TYPES.isdisjoint(scope) and known.COSMETIC.isdisjoint(scope)):
         return True
-    mends = not (known.FIXING | known.REMEDIES | known.SYMPTOMS).isdisjoint(label + words)
+    mends = not _MENDING.isdisjoint(label + words)
     is_cosmetic = not known.COSMETIC.isdisjoint(words) or (mends and _fixes_cosmetics(words))
     return is_cosmetic and known.SEVERE.isdisjoint(words)
 
@@ -81,9 +84,9 @@ def _judge_text(subject: str, body: str) -> int:
     verb = next((word for word in words if word[0].isalpha()), "")
     if _is_other_work(label, words):
         return NOT_A_FIX
-    if {*label, verb} & (known.FIXING | known.REVERTING):
+    if {*label, verb} & _ANNOUNCING:
         return FIX
-    is_careful = bool(present & (known.CARE | known.REMEDIES))
+    is_careful = bool(present & known.CARE or present & known.REMEDIES)
     if verb in known.TIDYING:
         is_needed = present & known.SEVERE and (is_careful or _says_fix(words))
         return FIX if is_needed else NOT_A_FIX
@@ -99,7 +102,7 @@ def _names_trouble(words: set[str]) -> bool:
 
 
 def _body_claims_fix(body: str) -> bool:
-    might = any(part in body for part in ("fix", "bug", "reported", "regression"))
+    might = "fix" in body or "bug" in body or "reported" in body or "regression" in body
     return might and bool(re.search(_BODY_CLAIM, body))
 
 

@@ -1,6 +1,7 @@
 """Ancestry. `Tables.reach` lets a walk take whole runs of commits at a step."""
 
 from collections.abc import Iterable, Sequence
+from heapq import heappop, heappush
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,12 +49,25 @@ def is_ancestor(tables: Tables, commit: int, tip: int) -> bool:
     return False
 
 
-def short_branch(tables: Tables, parents: Sequence[int]) -> set[int]:
+def short_branch(tables: Tables, parents: Sequence[int]) -> list[int]:
     """The commits that a merge of these parents brings in; none if they are many."""
-    pending, found = list(parents[1:]), set[int]()
-    while pending and len(found) <= SHORT_BRANCH:
-        commit = pending.pop()
-        if commit not in found and not is_ancestor(tables, commit, parents[0]):
-            found.add(commit)
-            pending += tables.parents_of(commit)
-    return found if len(found) <= SHORT_BRANCH else set()
+    # Both sides are walked from the highest number down, the receiving side first on a tie.
+    pending = sorted([(-parents[0], False), *((-parent, True) for parent in parents[1:])])
+    waiting = len(parents) - 1
+    found: list[int] = []
+    last = known_from = len(tables)
+    while waiting and known_from and len(found) <= SHORT_BRANCH:
+        negated, is_merged = heappop(pending)
+        commit = -negated
+        waiting -= is_merged
+        if commit == last or (is_merged and commit >= known_from):
+            continue
+        last = commit
+        if is_merged:
+            found.append(commit)
+        else:
+            known_from = min(known_from, tables.reach[commit])
+        for parent in tables.parents_of(commit):
+            heappush(pending, (-parent, is_merged))
+            waiting += is_merged
+    return found if len(found) <= SHORT_BRANCH else []

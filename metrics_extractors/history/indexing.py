@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from metrics_extractors.history import graph
 from metrics_extractors.history.authors import is_bot
-from metrics_extractors.history.fixes import judge, subject_of
+from metrics_extractors.history.fixes import NOT_A_FIX, judge, subject_of
 from metrics_extractors.history.git import Repository, decode
 from metrics_extractors.history.records import Change, Record, not_a_commit, read_records
 from metrics_extractors.history.streaming import stream
@@ -33,10 +33,8 @@ def _path_number(tables: Tables, path: bytes) -> int:
 
 def _add_changes(tables: Tables, changes: Sequence[Change]) -> int:
     """Returns the flags that they earn their commit."""
-    flags = 0
+    commit, files, edits_source = len(tables.time), 0, 0
     tables.changes_start.append(len(tables.change_path))
-    tables.files.append(sum(kind != MOVED for kind, _, _ in changes))
-    tables.change_commit.extend([len(tables)] * len(changes))
     for kind, path, old_path in changes:
         if old_path:
             tables.rename_change.append(len(tables.change_path))
@@ -44,19 +42,24 @@ def _add_changes(tables: Tables, changes: Sequence[Change]) -> int:
         number = _path_number(tables, path)
         tables.change_path.append(number)
         tables.change_kind.append(kind)
-        if kind != MOVED and tables.path_is_source[number]:
-            flags = EDITS_SOURCE
-    return flags
+        tables.change_commit.append(commit)
+        if kind != MOVED:
+            files += 1
+            edits_source |= tables.path_is_source[number]
+    tables.files.append(files)
+    return EDITS_SOURCE * edits_source
 
 
 def _add_ancestry(tables: Tables, record: Record, time: int) -> None:
     parents = [tables.ids.find(parent) for parent in record.parents]
     if len(parents) > 1:
-        merged = sorted(graph.short_branch(tables, parents))
+        merged = graph.short_branch(tables, parents)
         tables.merged_commit.extend(merged)
         tables.merged_by.extend([len(tables)] * len(merged))
     # Clocks are often wrong, so a commit is placed after its parents; its id breaks ties.
-    place = max([time, *((tables.order[parent] >> _TIE_BITS) + 1 for parent in parents)])
+    place = time
+    for parent in parents:
+        place = max(place, (tables.order[parent] >> _TIE_BITS) + 1)
     tables.order.append(place << _TIE_BITS | int(record.id[: _TIE_BITS // 4], 16))
     tables.reach.append(graph.reach_of(tables, parents))
     tables.parents_start.append(len(tables.parents))
@@ -71,7 +74,8 @@ def add_commit(tables: Tables, record: Record, boundary: frozenset[str]) -> None
     flags = _add_changes(tables, changes or ())
     flags |= MERGE * is_merge | BOT * is_bot(record.identity) | UNREAD * (changes is None)
     tables.flags.append(flags)
-    tables.verdict.append(judge(record.message, is_merge))
+    may_fix = flags & (EDITS_SOURCE | MERGE)
+    tables.verdict.append(judge(record.message, is_merge) if may_fix else NOT_A_FIX)
     tables.identity.append(tables.identities.number(record.identity))
     tables.subjects.add(subject_of(record.message)[:_SUBJECT_LENGTH].encode())
     tables.ids.add(record.id)
@@ -107,7 +111,9 @@ def list_stretch(
             if commit in wanted:
                 wanted.remove(commit)
                 listed[commit] = parents
-                wanted.update(missing(tables, [p for p in parents if p not in listed]))
+                for parent in parents:
+                    if parent not in listed and tables.ids.find(parent) < 0:
+                        wanted.add(parent)
         if len(listed) == before:
             raise not_a_commit(min(wanted))
         batch = min(16 * batch, STRETCH - len(listed))

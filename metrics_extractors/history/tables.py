@@ -36,11 +36,11 @@ class Strings:
 
     def find(self, string: bytes) -> int:
         """The number of a string that is not empty, or -1."""
+        if self._numbers is not None:
+            return self._numbers.get(string, -1)
         self._searches += 1
         if self._searches == _SEARCHES_BEFORE_DICT:
             self._numbers = {string: number for number, string in enumerate(self.all())}
-        if self._numbers is not None:
-            return self._numbers.get(string, -1)
         start = self.text.find(b"\0%b\0" % string)
         return bisect_left(self.starts, start) if start >= 0 else -1
 
@@ -72,13 +72,13 @@ class CommitIds:
     def find(self, commit: str) -> int:
         """The number of a full id, or -1."""
         wanted, width = bytes.fromhex(commit), self.width
+        if self._numbers is not None:
+            return self._numbers.get(wanted, -1)
         self._searches += 1
         if self._searches == _SEARCHES_BEFORE_DICT:
             packed = bytes(self.packed)
             starts = range(0, len(packed), width)
             self._numbers = {packed[at : at + width]: n for n, at in enumerate(starts)}
-        if self._numbers is not None:
-            return self._numbers.get(wanted, -1)
         number, offset = divmod(self.packed.rfind(wanted), width)
         return number if offset == 0 and len(wanted) == width else -1
 

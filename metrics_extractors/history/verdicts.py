@@ -1,7 +1,7 @@
 """Applying the rules to the indexed commits: which count, and which are fixes."""
 
-import re
 import zlib
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -58,13 +58,13 @@ def _verdicts_by_rules(
 
 def _ignored(tables: Tables, rules: Rules) -> NDArray[np.bool_]:
     """Compares the first eight bytes of all ids at once, which is as good as the whole."""
-    full_id = re.compile(f"[0-9a-f]{{{2 * tables.ids.width}}}") if rules.ignored else None
-    if full_id is None or not len(tables):
+    width = tables.ids.width
+    full = [c for c in rules.ignored if len(c) == 2 * width and not c.strip("0123456789abcdef")]
+    if not full or not len(tables):
         return np.zeros(len(tables), np.bool_)
-    wanted = bytes.fromhex("".join(c[:16] for c in rules.ignored if full_id.fullmatch(c)))
-    listed = np.sort(np.frombuffer(wanted + b"\xff" * 8, np.uint64))
-    ids = np.ndarray(len(tables), np.uint64, tables.ids.packed, strides=(tables.ids.width,))
-    return np.asarray(listed[listed.searchsorted(ids)] == ids)
+    listed = np.frombuffer(bytes.fromhex("".join(commit[:16] for commit in full)), np.uint64)
+    ids = np.ndarray(len(tables), np.uint64, tables.ids.packed, strides=(width,)).copy()
+    return reduce(np.logical_or, (ids == commit for commit in listed))
 
 
 def apply_rules(

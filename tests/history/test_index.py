@@ -11,7 +11,7 @@ import pytest
 from metrics_extractors.errors import UserError
 from metrics_extractors.history import indexing, streaming
 from metrics_extractors.history.git import Repository
-from metrics_extractors.history.graph import ancestors, is_ancestor
+from metrics_extractors.history.graph import SHORT_BRANCH, ancestors, is_ancestor, short_branch
 from metrics_extractors.history.index import IndexIncomplete, open_index
 from metrics_extractors.history.rules import Rules
 from tests.history.helpers import PATHS, code, everything, plain, random_history, subjects, view
@@ -47,6 +47,16 @@ def test_ancestry_is_gits(repo, seed):
         assert {
             n for n in range(len(tables)) if is_ancestor(tables, n, index.number(tip))
         } == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_merge_brings_in_what_its_first_parent_lacks(repo, seed):
+    commits, chance = random_history(repo, seed), random.Random(seed)
+    tables = open_index(Repository(repo.path), chance.sample(commits, len(commits))).tables
+    for _ in range(300):
+        parents = chance.sample(range(len(tables)), chance.choice([2, 2, 3]))
+        new = (ancestors(tables, parents) & ~ancestors(tables, parents[:1])).nonzero()[0].tolist()
+        assert sorted(short_branch(tables, parents)) == (new if len(new) <= SHORT_BRANCH else [])
 
 
 @pytest.mark.parametrize("seed", range(4))
