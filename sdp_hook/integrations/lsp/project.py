@@ -14,6 +14,8 @@ from sdp_hook.cli import describe_failure
 from sdp_hook.integrations.lsp.buffers import Buffer
 from sdp_hook.integrations.lsp.indexing import Indexer
 from sdp_hook.integrations.lsp.stamps import Stamps, steering_files
+from sdp_hook.scoring.code import measured
+from sdp_hook.scoring.edits import KnownEdits
 from sdp_hook.scoring.features.history import Moment
 from sdp_hook.scoring.past import describe_past
 from sdp_hook.scoring.report import FileReport, Past, Report
@@ -41,8 +43,9 @@ class Outcome:
 class _LiveScorer(Scorer):
     """Never waits for a long index, and keeps no git process between uses."""
 
-    def __init__(self, repository: Repository, indexer: Indexer) -> None:
+    def __init__(self, repository: Repository, indexer: Indexer, edits: KnownEdits) -> None:
         super().__init__(repository)
+        self.known_edits = edits
         self._indexer = indexer
         self.lacked_history = False
 
@@ -64,7 +67,8 @@ class Project:
     def __init__(self, repository: Repository, indexer: Indexer) -> None:
         self.must_reread = True
         self._indexer = indexer
-        self._scorer = _LiveScorer(repository, indexer)
+        self._edits: KnownEdits = {}
+        self._scorer = _LiveScorer(repository, indexer, self._edits)
         self._saved: Change | None = None  # the change on disk
         self._read_at = 0.0
         self._stamps = Stamps()
@@ -107,6 +111,7 @@ class Project:
         unsaved = {buffer.path: buffer.content for buffer in buffers if not buffer.is_saved}
         with self._scorer as scorer:
             report = scorer.check(with_buffers(scorer.repository, self._saved, unsaved))
+        measured.cache_clear()  # it would fill with drafts; the known edits hold all that matters
         return Outcome(buffers, outdated, report)
 
     def _reread(self) -> Change:
@@ -114,7 +119,7 @@ class Project:
         self.must_reread, self._read_at, self._stamps = False, time.monotonic(), Stamps()
         self._stamps.add(steering_files(self._scorer.repository))
         root = self._scorer.repository.root
-        self._scorer = _LiveScorer(Repository(root), self._indexer)
+        self._scorer = _LiveScorer(Repository(root), self._indexer, self._edits)
         with self._scorer as scorer:
             if scorer.settings.bug_ids:
                 self._stamps.add([root / scorer.settings.bug_ids])
