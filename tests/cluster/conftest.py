@@ -16,7 +16,7 @@ class Cluster:
     """A real scheduler and real worker processes, each with folders of its own."""
 
     def __init__(self, folder):
-        self.folder, self.processes, self.workers = folder, [], {}
+        self.folder, self.processes, self.workers, self.homes = folder, [], {}, {}
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         self.address = f"tcp://127.0.0.1:{port}"
@@ -26,11 +26,12 @@ class Cluster:
         home = self.folder / f"{role}{len(self.processes)}"
         home.mkdir()
         env = os.environ | {"PYTHONPATH": str(PROJECT)}
-        env |= dict.fromkeys(("HOME", "TMPDIR", "XDG_CACHE_HOME"), str(home))
+        env |= dict.fromkeys(("TMPDIR", "SDP_HOOK_DATA_CACHE"), str(home))
         env["DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES"] = "1"
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *args, *_LOOPBACK]
         with (home / "log").open("wb") as log:
             self.processes.append(subprocess.Popen(command, cwd=home, env=env, stderr=log))
+        self.homes[self.processes[-1].pid] = home
         return self.processes[-1]
 
     def grow_to(self, count):
