@@ -8,6 +8,8 @@ run on a depth-1 checkout, with a local remote and a loopback API. Installing is
 
 import argparse
 import itertools
+import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -19,19 +21,20 @@ from tests.action.github_server import GitHub
 from tests.action.job import Job, check_out
 from tests.support import Repo
 
+METHOD_CALL = re.compile(rb"(\.[A-Za-z]\w*)\(")
+
 
 def source_files(origin):
     for path in origin.git("ls-files").splitlines():
         if language_of(path) and not (origin.path / path).is_symlink():
             content = (origin.path / path).read_bytes()
-            if content.count(b"\n") >= 20 and not skip_reason(path, content):
+            if METHOD_CALL.search(content) and not skip_reason(path, content):
                 yield path, content
 
 
-def without_middle(content):
-    lines = content.splitlines(keepends=True)
-    middle = len(lines) // 2
-    return b"".join(lines[:middle] + lines[middle + 10 :])
+def earlier_version(content):
+    """Up to ten method calls had another name."""
+    return METHOD_CALL.sub(rb"\1_old(", content, count=10)
 
 
 def open_pull_request(origin, size):
@@ -45,7 +48,7 @@ def open_pull_request(origin, size):
     files = dict(itertools.islice(copies, size))
     origin.time = int(origin.git("log", "-1", "--format=%ct"))
     origin.git("switch", "-q", "-C", "target")
-    base = origin.commit({path: without_middle(content) for path, content in files.items()})
+    base = origin.commit({path: earlier_version(content) for path, content in files.items()})
     origin.git("switch", "-q", "-c", "large-change")
     head = origin.commit(files)
     print(f"{size:,} files of {sum(text.count(10) for text in files.values()):,} lines")
@@ -57,13 +60,13 @@ def measure(folder, origin, payload, github):
     job = Job(folder / "job", github.url, github.api_url)
     for name in ("cold", "cached"):
         checkout = check_out(origin, folder / name, "large-change")
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), sum(os.times()[:4])
         outcome = job.run(checkout, "pull_request", payload, "", {"comment": "true"})
-        seconds = time.perf_counter() - start
+        seconds, cpu = time.perf_counter() - start, sum(os.times()[:4]) - cpu_start
         assert outcome.code == 0, outcome.log
         (comment,) = github.comments
         print(
-            f"{name}: {seconds:.1f} s, {len(outcome.paths):,} files scored, "
+            f"{name}: {seconds:.1f} s ({cpu:.1f} s of CPU), {len(outcome.paths):,} files scored, "
             f"{len(outcome.annotations)} annotations, "
             f"summary {len(outcome.summary.encode()):,} of 1,048,576 bytes, "
             f"comment {len(comment['body']):,} of 65,536 characters"

@@ -11,7 +11,7 @@ from sdp_hook.reports.summary import headline, is_notable, meaning
 from sdp_hook.scoring.report import FileReport, Report
 from sdp_hook.scoring.wording import count, percent
 
-COMMENT_BYTES = 65_000  # GitHub refuses a comment of more than 65,536 characters
+_COMMENT_BYTES = 65_000  # GitHub refuses a comment of more than 65,536 characters
 _EXPLAINED = 10
 _FRAME_BYTES = 400  # kept free for the headers and last lines of the tables
 _MARK = {"low": "⚪", "medium": "🟠", "high": "🔴"}
@@ -20,7 +20,7 @@ _BRIEF_HEADER = "| Risk | Where | Lines | Faults | Defective |\n|:--|:--|--:|--:
 
 
 def render(report: Report, top: int | None = None) -> str:
-    return Summary(report).text(top, COMMENT_BYTES if top is None else None)
+    return Summary(report).text(top, _COMMENT_BYTES if top is None else None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from sdp_hook.integrations.github.models import chosen_models
 from sdp_hook.integrations.github.remote import Remote
 from sdp_hook.reports import Format, render
 from sdp_hook.reports.github import command
-from sdp_hook.reports.markdown import COMMENT_BYTES, Summary
+from sdp_hook.reports.markdown import Summary
 from sdp_hook.reports.markdown_text import prose
 from sdp_hook.scoring.report import Report
 from sdp_hook.scoring.requests import Request
@@ -26,6 +26,7 @@ from sdp_hook.settings import Settings
 from sdp_hook.terminal import warn
 
 _SUMMARY_BYTES = 1_000_000  # GitHub drops a job summary of more than 1 MiB
+_COMMENT_BYTES = 20_000  # far below GitHub's limit, since a comment is also sent as email
 _FILES: dict[Format, tuple[str, str]] = {  # by format: the output's name, and the file's
     "json": ("report", "report.json"),
     "html": ("html", "report.html"),
@@ -52,7 +53,7 @@ def run() -> None:
         summary.write(_markdown(report, gate, None, _SUMMARY_BYTES).encode())
     set_outputs(_write_files(report) | _outputs(report, gate, _sarif_ref(event, inputs)))
     if inputs.comment and event.is_pull_request and event.pull_number:
-        _comment(api, event.pull_number, _markdown(report, gate, settings.top, COMMENT_BYTES))
+        _comment(api, event.pull_number, _markdown(report, gate, settings.top, _COMMENT_BYTES))
 
 
 def _open_checkout(folder: Path) -> Repository:
