@@ -49,6 +49,3 @@ def safe_cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.6g}"
     return _FORMULA_START.sub("'", plain(value)) if isinstance(value, str) else value
-
-
-_cell = safe_cell

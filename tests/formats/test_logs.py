@@ -1,18 +1,19 @@
 """Any format can be printed in a CI job, or on a terminal."""
 
 import unicodedata
-from importlib import import_module
+from typing import get_args
 
 import pytest
 
+from sdp_hook.reports import Format, render
 from tests.formats.readers import annotations
 from tests.formats.samples import AWKWARD, saying
 
 
-@pytest.mark.parametrize("name", ["csv", "github", "gitlab", "html", "markdown", "sarif"])
+@pytest.mark.parametrize("name", get_args(Format))
 def test_output_holds_no_command_or_control_character(name):
     for text in AWKWARD:
-        output = import_module(f"sdp_hook.reports.{name}").render(saying(text), None)
+        output = render(saying(text), name)
         assert len(annotations(output)) == (name == "github")
         assert "##vso[" not in output
         kinds = {unicodedata.category(char) for char in set(output) - {"\n"}}
