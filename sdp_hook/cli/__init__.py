@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when that command runs."""
 
+import gc
 import io
 import os
 import sys
@@ -96,6 +97,7 @@ def describe_failure(error: Exception) -> str:
 def main() -> None:
     # The matrices are small: a BLAS thread pool costs more to start than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # importing and parsing make many objects, and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -106,3 +108,5 @@ def main() -> None:
             raise
         warn(describe_failure(error))
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the interpreter's last collections
