@@ -1,7 +1,7 @@
 """The history index: cold against `git log --raw -M`, warm, and under a deadline.
 
     python benchmarks/history_index.py REPOSITORY...
-    python benchmarks/history_index.py --synthetic 400000
+    python benchmarks/history_index.py --synthetic 400000 [--deadline]
 
 It works in temporary clones. "warm" runs in a new process that has loaded NumPy and the git layer:
 it imports the index, adds one commit, and asks for three files, their partners and all commits.
@@ -32,7 +32,8 @@ start = time.monotonic()
 from metrics_extractors.history.index import IndexIncomplete, open_index
 """
 REPORT = """
-megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+ours_and_gits = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+megabytes = sum(resource.getrusage(who).ru_maxrss for who in ours_and_gits) / 1024
 print(json.dumps([time.monotonic() - start, megabytes, done]))
 """
 COLD = "done = bool(open_index(repository, [tip]))"
@@ -54,7 +55,7 @@ def git(path, *args):
 
 
 def run(path, job, *args):
-    """Seconds, peak megabytes on Linux, and whether it finished."""
+    """Seconds, peak megabytes with git's (on Linux), and whether it finished."""
     command = [sys.executable, "-c", SETUP + job + REPORT, *args]
     return json.loads(subprocess.check_output(command, cwd=path))
 
@@ -65,7 +66,8 @@ def synthetic_commits(count):
     for n in range(1, count + 1):
         yield f"commit refs/heads/main\nmark :{n}\n"
         yield f"committer Dev {n % 3000} <{n % 3000}@example.com> {10**9 + n * 600} +0000\n"
-        yield f"data <<END\n{chance.choice(['Fix', 'Add', 'Change'])} the handling of case {n}\nEND\n"
+        verb = chance.choice(["Fix", "Add", "Change"])
+        yield f"data <<END\n{verb} the handling of case {n}\nEND\n"
         if n % 10 == 0:
             yield f"from :{n - 3}\nmerge :{n - 1}\n"
         area = chance.randrange(800)

@@ -18,16 +18,18 @@ from metrics_extractors.history.rules import read_rules
 from metrics_extractors.history.szz import label_history
 
 PROJECTS = ("ant-ivy", "commons-compress", "commons-lang")
+KEYWORDS = r"\A.*\b(fix(e[sd])?|bugs?)\b"
+DATASET_END = 1_546_300_800  # 1 January 2019: its commits end in 2018
 
 
 def read_rows(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
-def faulty_changes(path):
+def faults_of(path, fix_pattern=None):
     repository = Repository(path)
     tip = repository.commit_id("HEAD")
-    return set(label_history(repository, tip, read_rules(repository, tip)).faults)
+    return label_history(repository, tip, read_rules(repository, tip, fix_pattern)).faults
 
 
 def commit_scores(rows, changes):
@@ -57,16 +59,21 @@ def main():
     files = read_rows(arguments.labels / "jit-defects4j-files.csv")
     columns = ("precision", "recall", "all faulty", "files", "in commit")
     print(" " * 20, *(f"{name:>10}" for name in columns))
-    scores = []
+    scores = {"JIT-Defects4J mean": [], "  fixes before 2019": [], "  keywords alone": []}
     for project in PROJECTS:
-        changes = faulty_changes(arguments.clones / project)
-        by_commit = commit_scores([row for row in commits if row["project"] == project], changes)
-        by_file = file_scores([row for row in files if row["project"] == project], changes)
-        scores.append(by_commit + by_file)
-        show(project, scores[-1])
-    show("JIT-Defects4J mean", map(mean, zip(*scores, strict=True)))
+        faults = faults_of(arguments.clones / project)
+        early = {change for change, fault in faults.items() if fault.time < DATASET_END}
+        variants = (faults, early, faults_of(arguments.clones / project, KEYWORDS))
+        for rows, changes in zip(scores.values(), variants, strict=True):
+            by_commit = commit_scores([r for r in commits if r["project"] == project], changes)
+            rows.append(
+                by_commit + file_scores([r for r in files if r["project"] == project], changes)
+            )
+        show(project, scores["JIT-Defects4J mean"][-1])
+    for name, rows in scores.items():
+        show(name, map(mean, zip(*rows, strict=True)))
     rows = read_rows(arguments.labels / "apachejit-zookeeper.csv")
-    show("ApacheJIT zookeeper", commit_scores(rows, faulty_changes(arguments.clones / "zookeeper")))
+    show("ApacheJIT zookeeper", commit_scores(rows, faults_of(arguments.clones / "zookeeper")))
 
 
 if __name__ == "__main__":

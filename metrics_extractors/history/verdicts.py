@@ -64,7 +64,7 @@ def _ignored(tables: Tables, rules: Rules) -> NDArray[np.bool_]:
         return np.zeros(len(tables), np.bool_)
     listed = np.frombuffer(bytes.fromhex("".join(commit[:16] for commit in full)), np.uint64)
     ids = np.ndarray(len(tables), np.uint64, tables.ids.packed, strides=(width,)).copy()
-    return reduce(np.logical_or, (ids == commit for commit in listed))
+    return np.asarray(reduce(np.logical_or, (ids == commit for commit in listed)))
 
 
 def apply_rules(

@@ -154,7 +154,7 @@ class History:
     @cached_property
     def _authors(self) -> Numbers:
         """The author's number for each identity."""
-        return self._people.take(self.reading.identities.names)
+        return np.asarray(self._people[self.reading.identities.names])
 
     def _current_paths(self, paths: Iterable[str]) -> Numbers:
         numbers = [self._tables.paths.find(encode(path)) for path in paths]
