@@ -161,7 +161,7 @@ class History:
         return self.lineage.current_paths(np.array(numbers, np.intp))
 
     def _ranks(self, rows: Numbers) -> Numbers:
-        return self._index.rank[self._row_commit[rows]]
+        return np.asarray(self._index.rank[self._row_commit[rows]])
 
     def _destinations(self, rows: Numbers) -> Numbers:
         return self.lineage.current_paths(self._row_path[rows], self._ranks(rows))
