@@ -1,12 +1,15 @@
 """Running joblib's tasks on a Dask cluster."""
 
 import logging
+import pkgutil
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+import cloudpickle
 from distributed import Client, KilledWorker
 from joblib import ParallelBackendBase, parallel_config
 from joblib.parallel import SequentialBackend
@@ -21,6 +24,11 @@ WORKER_SECONDS = 120
 
 _RELEASE = f"sdp-hook {__version__} (features {FEATURE_VERSION})"
 _ONE_TASK = threading.Lock()  # the threads of a worker would share its parsers
+_NO_WORKERS = "the scheduler has no workers; start some with `dask worker`"
+_NO_SCHEDULER = "the scheduler was lost; start it, and run this again"
+_NOT_INSTALLED = (
+    'the cluster lacks {}; run pip install ".[cluster]" on the scheduler and each worker'
+)
 
 
 class DaskBackend(ParallelBackendBase):  # type: ignore[misc]
@@ -42,7 +50,7 @@ class DaskBackend(ParallelBackendBase):  # type: ignore[misc]
         return 1 if n_jobs == 1 else max(2, sum(self._client.nthreads().values()))
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        future = self._client.submit(_run_task, func, _RELEASE, pure=False)
+        future = self._client.submit(_run_task, cloudpickle.dumps(func), _RELEASE, pure=False)
         future.add_done_callback(callback)
         return future
 
@@ -62,15 +70,18 @@ class DaskBackend(ParallelBackendBase):  # type: ignore[misc]
 @contextmanager
 def on_cluster(address: str) -> Iterator[None]:
     """Inside the block, joblib sends its tasks to the scheduler at `address`."""
-    with _connect(address.strip()) as client:
-        _wait_for_a_worker(client)
+    with _connect(address.strip()) as client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")  # it advises the fragile way
+        if not _has_a_worker(client):
+            raise UserError(_NO_WORKERS)
+        _require_installed(client)
         try:
-            with parallel_config(backend=DaskBackend(client)):
+            with _watching(client) as deserted, parallel_config(backend=DaskBackend(client)):
                 yield
         except Exception as error:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
-            raise UserError("the scheduler was lost; start it, and run this again") from error
+            raise UserError(_NO_WORKERS if deserted.is_set() else _NO_SCHEDULER) from error
 
 
 def _connect(address: str) -> Any:
@@ -78,7 +89,7 @@ def _connect(address: str) -> Any:
         raise UserError("--scheduler is empty; if it comes from a variable, that is not set")
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures become one line
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise UserError(
             f"no Dask scheduler answers at {address}; give the address that `dask scheduler` "
@@ -86,19 +97,50 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-def _wait_for_a_worker(client: Any) -> None:
-    if client.nthreads():
-        return
-    warn("waiting for a worker to join the scheduler")
+def _has_a_worker(client: Any) -> bool:
+    if not client.nthreads():
+        warn("waiting for a worker to join the scheduler")
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError:
+            return False
+    return True
+
+
+@contextmanager
+def _watching(client: Any) -> Iterator[threading.Event]:
+    """Dask would wait for ever once all workers are gone. Closing the client cancels its tasks."""
+    finished, deserted = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        with suppress(Exception):  # a lost scheduler fails the tasks by itself
+            while not finished.wait(WORKER_SECONDS / 20):
+                if not _has_a_worker(client):
+                    deserted.set()
+                    client.close()
+
+    threading.Thread(target=watch, daemon=True).start()
     try:
-        client.wait_for_workers(1, timeout=WORKER_SECONDS)
-    except TimeoutError as error:
-        raise UserError("the scheduler has no workers; start some with `dask worker`") from error
+        yield deserted
+    finally:
+        finished.set()
 
 
-def _run_task(task: Callable[[], Any], release: str) -> Any:
-    """Checked for each task, since workers may join at any time."""
+def _require_installed(client: Any) -> None:
+    """A worker that cannot import a task's function dies of it."""
+    try:
+        for run in (client.run_on_scheduler, client.run):
+            run(pkgutil.resolve_name, f"{__name__}:_RELEASE")
+    except ImportError as error:
+        raise UserError(_NOT_INSTALLED.format(error.name)) from error
+
+
+def _run_task(pickled: bytes, release: str) -> Any:
+    """The release is checked for each task, since workers may join at any time."""
     if release != _RELEASE:
         raise UserError(f"a worker runs {_RELEASE}, not {release}; install the same one everywhere")
     with _ONE_TASK:
-        return task()
+        try:
+            return cloudpickle.loads(pickled)()
+        except ModuleNotFoundError as error:
+            raise UserError(_NOT_INSTALLED.format(error.name)) from error

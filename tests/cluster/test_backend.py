@@ -4,6 +4,7 @@ import os
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -60,10 +61,32 @@ def test_a_task_that_ends_every_worker_is_an_error(cluster):
         run(cluster.address, os._exit, [(1,)])
 
 
+def test_a_module_that_workers_lack_is_named(cluster, tmp_path, monkeypatch):
+    (tmp_path / "only_here.py").write_text("def work(): pass")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(UserError, match="the cluster lacks only_here"):
+        run(cluster.address, import_module("only_here").work, [()])
+
+
+def test_a_worker_without_the_package_is_named_and_unharmed(cluster):
+    with cluster.client() as client:
+        client.run(exec, f"import sys; sys.modules['{integration.__name__}'] = None")
+        client.run(exec, "import sdp_hook.integrations as package; vars(package).pop('cluster', 0)")
+        try:
+            with pytest.raises(UserError, match="the cluster lacks sdp_hook"):
+                run(cluster.address, os.getpid, [()])
+        finally:
+            client.run(exec, f"import sys; del sys.modules['{integration.__name__}']")
+    assert run(cluster.address, abs, [(-1,)]) == [1]
+
+
 def test_no_workers_and_then_a_lost_scheduler(empty_cluster, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(integration, "WORKER_SECONDS", 0.2)
     with pytest.raises(UserError, match="has no workers"):
         run(empty_cluster.address, os.getpid, [()])
+    empty_cluster.grow_to(1)
+    with pytest.raises(UserError, match="has no workers"):
+        run_and_disturb(empty_cluster, tmp_path_factory.mktemp("busy"), empty_cluster.kill)
     empty_cluster.grow_to(1)
     folder = tmp_path_factory.mktemp("busy")
     with pytest.raises(UserError, match="scheduler was lost"):

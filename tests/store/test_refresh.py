@@ -41,7 +41,7 @@ def test_a_model_is_pushed_only_when_it_is_better(s3_url, tmp_path, models, requ
     flat = replace(risk, arrays=risk.arrays | {name: risk.arrays[name] * 0})
     write_model(models("seed") / "risk.sdpm", flat)
     assert run_cli("models", "push", s3_url, "--model", tmp_path / "seed").returncode == 0
-    origin = grow_history(tmp_path / "origin", commits=320)
+    origin = grow_history(tmp_path / "origin", commits=400)
 
     assert "is better" in run_job(origin, tmp_path / "january", s3_url)
     old, new = pull_models(s3_url, 1), pull_models(s3_url)

@@ -71,7 +71,7 @@ class Bucket:
 
 
 def _error_code(error: Exception) -> str:
-    original = error.__cause__
+    original: Any = error.__cause__
     code = original.response["Error"].get("Code") if hasattr(original, "response") else None
     return code if code and re.fullmatch(r"[A-Za-z]{1,60}|\d{3}", code) else ""
 
