@@ -17,6 +17,14 @@ from metrics_extractors.source.units import Layout
 _BITS = roles.COUNTED_BITS
 
 
+def _counted_roles(held: Ints) -> tuple[Ints, Ints]:
+    """Each counted role of each node, as the nodes and the roles' columns."""
+    low = held.astype("<u4")
+    marked = low.astype(bool).nonzero()[0]
+    bits = np.unpackbits(low[marked].view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+    return marked[bits // _BITS], bits % _BITS
+
+
 class Analysis:
     def __init__(self, table_name: str, text: bytes) -> None:
         """`text` is not empty."""
@@ -25,17 +33,15 @@ class Analysis:
         self.outline = Outline(tree)
         self.references = References(tree, self.outline)
         self.starts = line_starts(text)
-        # Each counted role of each node, as two parallel arrays.
-        low = tree.roles.astype("<u4")
-        marked = low.astype(bool).nonzero()[0]
-        bits = np.unpackbits(low[marked].view(np.uint8), bitorder="little").view(bool).nonzero()[0]
-        self._marked, self._marks = marked[bits // _BITS], bits % _BITS
+        self._marked, self._marks = _counted_roles(tree.roles)
         self.counts = self._count_roles(self.outline.owner, len(self.outline.scopes))
         self.layout = Layout(self.outline, self.references, self.counts)
 
-    def _count_roles(self, group: Ints, groups: int) -> Ints:
-        cells = group[self._marked] * _BITS + self._marks
-        return np.bincount(cells, minlength=groups * _BITS).reshape(groups, _BITS)
+    def _count_roles(self, group: Ints, groups: int) -> NDArray[np.int32]:
+        """A row for each group of nodes, and a column for each counted role."""
+        counts = np.zeros(groups * _BITS, np.int32)
+        np.add.at(counts, group[self._marked] * _BITS + self._marks, np.int32(1))
+        return counts.reshape(groups, _BITS)
 
     def lines_at(self, offsets: Ints | list[int]) -> Ints:
         """The numbers, from 1, of the lines that hold these bytes."""
@@ -70,9 +76,11 @@ class Analysis:
 
     def _line_facts(self, depth: Ints, comments: Ints) -> NDArray[np.int32]:
         tree, lines = self.tree, len(self.starts)
-        first = np.append(tree.start.searchsorted(self.starts), tree.size)  # node of each line
+        first = np.concatenate(
+            (tree.start.searchsorted(self.starts), [tree.size])
+        )  # node of each line
         line = np.arange(lines).repeat(first[1:] - first[:-1])
-        facts = self._count_roles(line, lines)[:, : len(LineFact)].astype(np.int32)
+        facts = self._count_roles(line, lines)[:, : len(LineFact)].copy()
         mark_code_and_comments(facts, self.text, self.starts, comments.tolist())
         facts[:, LineFact.TOKENS] = np.bincount(line[tree.tokens], minlength=lines)
         facts[:, LineFact.DEPTH] = depth.take(first[:-1], mode="clip") * facts[:, LineFact.CODE]
@@ -135,8 +143,10 @@ class Analysis:
             return np.bincount(owners, minlength=scopes)
 
         def distinct(owners: Ints, ids: Ints) -> Ints:
-            pairs = np.sort(owners << 32 | ids)
-            return tally(np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]]) >> 32)
+            pairs = owners << 32 | ids
+            pairs.sort()
+            repeats = pairs[1:][pairs[1:] == pairs[:-1]]
+            return tally(owners) - tally(repeats >> 32)
 
         references, operators = self.references, owner[tree.operators]
         callees = references.callees

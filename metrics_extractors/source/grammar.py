@@ -6,6 +6,7 @@ from importlib import import_module
 
 import numpy as np
 import tree_sitter
+from numpy.typing import NDArray
 
 from metrics_extractors.source import roles
 from metrics_extractors.source.language import Language
@@ -33,10 +34,7 @@ def _kinds(text: str) -> list[Kind]:
 
 
 class Grammar:
-    """`roles[is first child, group of the parent, group of the node]`.
-
-    Each kind that the table mentions is a group. All other tokens are group 0, and nodes group 1.
-    """
+    """Each kind that the table mentions is a group. Other tokens are group 0, and nodes group 1."""
 
     def __init__(self, table: Language) -> None:
         module, function = table.grammar.split(".")
@@ -47,8 +45,17 @@ class Grammar:
         rules.append((roles.SILENT, [], False, _CLOSERS))
         mentioned = dict.fromkeys(kind for rule in rules for kind in rule[1] + rule[3])
         self._groups = {kind: group for group, kind in enumerate(mentioned, 2)}
-        self.group_of_kind = self._group_kinds()
-        self.roles = self._compile(rules)
+        self._group_of_kind = self._group_kinds()
+        self._roles = self._compile(rules)  # by [is a first child, parent's group, node's group]
+
+    def roles_of(self, kind: NDArray[np.int64], parent: NDArray[np.int64]) -> NDArray[np.int64]:
+        """For the nodes of a tree, in source order."""
+        group, groups = self._group_of_kind.take(kind, mode="clip"), self._roles.shape[1]
+        is_first = parent == np.arange(-1, len(kind) - 1)
+        held: NDArray[np.int64] = self._roles.take(
+            (is_first * groups + group[parent]) * groups + group
+        )
+        return held
 
     def _group_kinds(self) -> np.ndarray:
         language = self.language

@@ -2,11 +2,15 @@
 
 import re
 
-from metrics_extractors.errors import UserError
+import numpy as np
+
 from metrics_extractors.source.analysis import Analysis
 from metrics_extractors.source.classify import MAX_BYTES, extension_of, language_of
+from metrics_extractors.source.limits import MOST_LINES, UnmeasurableError, check_limit
+from metrics_extractors.source.nasa import nasa_table
 from metrics_extractors.source.parsing import damage
-from metrics_extractors.source.results import SourceMetrics
+from metrics_extractors.source.promise import class_table
+from metrics_extractors.source.results import LineFact, SourceMetrics
 
 METRICS_VERSION = 1  # raise it whenever any value of `measure` changes
 
@@ -15,14 +19,11 @@ TABLES = (
     *("c", "cpp", "csharp", "kotlin", "ruby", "php"),
 )
 _WRECKED = 0.1  # the share of a file that must be unparsed for lizard to look for functions in it
+_LARGEST_RECOVERY = 1024 * 1024  # bytes; lizard is slow on code that makes no sense
 _CPP_HEADER = (
     rb"\n[ \t]*(?:namespace\s+[\w:]*\s*\{|template\s*<|(?:public|private|protected):"
     rb"|class\s+\w[\w \t]*\s*[:{;]|using\s+namespace\s|#\s*include\s*<\w+>)|\bstd::"
 )
-
-
-class UnmeasurableError(UserError):
-    pass
 
 
 def language_for(path: str, text: bytes) -> str:
@@ -32,6 +33,7 @@ def language_for(path: str, text: bytes) -> str:
     # Normalising can double the size of a file that was within the limit.
     if len(text) > 2 * MAX_BYTES:
         raise UnmeasurableError(f"{path} is too large; the limit is {MAX_BYTES >> 20} MiB")
+    check_limit(text.count(b"\n"), MOST_LINES, "lines")
     is_cpp = extension_of(path) == "h" and re.search(_CPP_HEADER, b"\n" + text)
     return "cpp" if is_cpp else language
 
@@ -44,17 +46,28 @@ def analyse(path: str, text: bytes, language: str) -> Analysis:
 def measure(path: str, text: bytes) -> SourceMetrics:
     """`text` is the file's content after `normalise`."""
     language = language_for(path, text)
-    if text and language in TABLES:
-        return _measure_parsed(analyse(path, text, language), language)
-    from metrics_extractors.source.basic import measure_empty, measure_with_lizard
+    if not text:
+        return _measure_empty(language)
+    if language not in TABLES:
+        from metrics_extractors.source.basic import measure_with_lizard
 
-    return measure_with_lizard(text, language) if text else measure_empty(language)
-
-
-def _measure_parsed(analysis: Analysis, language: str) -> SourceMetrics:
-    result = analysis.metrics(language)
-    if result.partial and damage(analysis.tree.nodes[0]) > _WRECKED * len(analysis.text):
+        return measure_with_lizard(text, language)
+    result, unparsed = _measure_parsed(path, text, language)
+    if unparsed > _WRECKED * len(text) and len(text) <= _LARGEST_RECOVERY:
         from metrics_extractors.source.basic import with_lost_functions
 
-        return with_lost_functions(result, analysis.text)
+        return with_lost_functions(result, text)
     return result
+
+
+def _measure_empty(language: str) -> SourceMetrics:
+    facts, spans = np.zeros((0, len(LineFact)), np.int32), np.zeros((0, 2), np.int64)
+    tables = nasa_table([]), (), class_table([])
+    return SourceMetrics(language, 0, 0, False, False, (), *tables, facts, spans)
+
+
+def _measure_parsed(path: str, text: bytes, language: str) -> tuple[SourceMetrics, int]:
+    """With the number of bytes that could not be parsed."""
+    analysis = analyse(path, text, language)
+    result = analysis.metrics(language)
+    return result, damage(analysis.tree.nodes[0]) if result.partial else 0

@@ -1,5 +1,6 @@
 """The 37 NASA attributes, derived from a function's base counts."""
 
+from itertools import chain
 from math import log2
 from operator import itemgetter
 from typing import NamedTuple
@@ -42,7 +43,7 @@ def running_line_counts(facts: NDArray[np.int32]) -> NDArray[np.int64]:
 
 
 def nasa_table(rows: list[Counts]) -> NDArray[np.float64]:
-    table = np.array([_attributes(row) for row in rows], np.float64)
+    table = np.fromiter(chain.from_iterable(map(_attributes, rows)), np.float64)
     return table.reshape(-1, len(NASA_COLUMNS)).round(2)
 
 
@@ -50,8 +51,8 @@ def _attributes(counts: Counts) -> tuple[float, ...]:
     lines, code, comments, mixed, decisions, branches, short_circuits = counts[:7]
     code = max(code, 1)
     complexity = decisions + 1
-    essential = min(counts.unstructured + 1, complexity) if counts.unstructured > 1 else 1
-    essential = 1 if essential == 2 else essential
+    tangled = min(counts.unstructured, decisions)
+    essential = tangled + 1 if tangled > 1 else 1
     design = counts.decisions_with_calls + 1
     tests = max(decisions - branches - short_circuits, short_circuits > 0)
     conditions = tests + short_circuits

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from metrics_extractors.source.grammar import Grammar, grammar_for
+from metrics_extractors.source.metered import parse_within_budget
 
 
 class Parse(NamedTuple):
@@ -18,7 +19,7 @@ def parse(table_name: str, text: bytes) -> Parse:
     """The first reading without errors, or else the least damaged."""
     attempts = []
     for grammar, reading in _readings(table_name, text):
-        attempts.append(Parse(grammar, reading, Parser(grammar.language).parse(reading).root_node))
+        attempts.append(Parse(grammar, reading, parse_within_budget(grammar.language, reading)))
         if not attempts[-1].root.has_error:
             return attempts[-1]
     return min(attempts, key=lambda attempt: damage(attempt.root)) if attempts[1:] else attempts[0]

@@ -109,8 +109,11 @@ def _lcom3(methods: list[Method], uses: list[frozenset[bytes]], fields: int) -> 
     for method, used in zip(methods, uses, strict=True):
         if used:
             direct[method.name] |= used
-    touched = sum(
-        len(used.union(*[direct[name] for name, _, own in method.calls if own and name in direct]))
-        for method, used in zip(methods, uses, strict=True)
-    )
+    touched = 0
+    for method, used in zip(methods, uses, strict=True):
+        reached = [direct[name] for name, _, own in method.calls if own and name in direct]
+        # The largest is not copied: every method may call one that resets every field.
+        largest = max(reached, key=len, default=NOTHING)
+        rest = used.union(*[names for names in reached if names is not largest])
+        touched += len(largest) + len(rest - largest)
     return (len(methods) - touched / fields) / (len(methods) - 1)

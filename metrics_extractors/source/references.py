@@ -1,8 +1,8 @@
 """The names that each scope calls, reads, writes and declares."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from metrics_extractors.source.tree import Ints, Mask, Tree, has_role
 T = TypeVar("T")
 
 _LITERALS = roles.STRING | roles.NUMBER | roles.NULL | roles.SELF
+_NONE: frozenset[Any] = frozenset()  # shared, since even an empty set is large
 
 
 class References:
@@ -41,7 +42,7 @@ class References:
         calls = zip(
             self.spell(callees), arities[order].tolist(), reaches_own[callees].tolist(), strict=True
         )
-        self.calls: list[set[Call]] = self._split(list(calls), owners[order])
+        self.calls: list[Set[Call]] = self._split(list(calls), owners[order])
 
     def has(self, role: int) -> Mask:
         return has_role(self.roles, role)
@@ -69,13 +70,16 @@ class References:
         return ends_target | self.has(roles.TARGET)
 
     def spell(self, words: Ints) -> list[bytes]:
-        return list(map(self.tree.spellings.__getitem__, words.tolist()))
+        spellings = self.tree.spellings
+        return [spellings[word] for word in words.tolist()]
 
-    def by_scope(self, mask: Mask) -> list[set[bytes]]:
+    def by_scope(self, mask: Mask) -> list[Set[bytes]]:
         words = mask.nonzero()[0]
         words = words[self.owner[words].argsort(kind="stable")]
         return self._split(self.spell(words), self.owner[words])
 
-    def _split(self, items: Sequence[T], owners: Ints) -> list[set[T]]:
+    def _split(self, items: Sequence[T], owners: Ints) -> list[Set[T]]:
         edges = owners.searchsorted(np.arange(self._scopes + 1)).tolist()
-        return [set(items[start:stop]) for start, stop in pairwise(edges)]
+        return [
+            set(items[start:stop]) if start < stop else _NONE for start, stop in pairwise(edges)
+        ]

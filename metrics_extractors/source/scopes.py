@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from metrics_extractors.source import roles
 from metrics_extractors.source.language import PRIVATE, PUBLIC, child_of_kind, text_of
+from metrics_extractors.source.limits import MOST_SCOPES, check_limit
 from metrics_extractors.source.tree import Ints, Tree
 
 MODULE, CLASS, FUNCTION, SIGNATURE, TESTS = range(5)
@@ -103,6 +104,7 @@ class Outline:
         self._enter(scope)
 
     def _enter(self, scope: Scope) -> None:
+        check_limit(len(self.scopes), MOST_SCOPES, "functions and classes")
         self._edges.append(scope.node)
         self._owners.append(len(self.scopes))
         self._open.append(len(self.scopes))
@@ -135,7 +137,7 @@ class Outline:
         scope.start_byte, scope.end_byte = node.start_byte, node.end_byte
         prefix = outer.prefix
         if scope.attached_to:
-            prefix += scope.attached_to.decode(errors="replace") + "."
+            prefix = prefix[-_LONGEST_NAME - 1 :] + scope.attached_to.decode(errors="replace") + "."
         if scope.attached_to and scope.kind == CLASS:
             scope.name, scope.qualified, scope.prefix = scope.attached_to, prefix[:-1], prefix
         elif name:

@@ -2,7 +2,7 @@
 
 import re
 from itertools import count
-from operator import attrgetter
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,12 @@ from tree_sitter import Node
 
 from metrics_extractors.source import roles
 from metrics_extractors.source.language import child_of_kind
+from metrics_extractors.source.limits import MOST_NODES, check_limit
 from metrics_extractors.source.parsing import Parse
 
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-_KIND, _START, _END = map(attrgetter, ("kind_id", "start_byte", "end_byte"))
 _WILDCARD = re.compile(rb"(?:case\s+|in\s+)?(?:_|default|else)\b")
 
 
@@ -23,7 +23,14 @@ def has_role(held: Ints, role: int) -> Mask:
     return (held & role).astype(bool)
 
 
-def _walk(root: Node) -> tuple[list[Node], list[int]]:
+def _array(values: list[int]) -> Ints:
+    """Read-only, and twice as quick as `np.array`."""
+    return np.frombuffer(Struct(f"{len(values)}q").pack(*values), np.int64)
+
+
+def _walk(root: Node) -> tuple[list[Node], Ints]:
+    """Every node, with the size of its subtree."""
+    check_limit(root.descendant_count, MOST_NODES, "syntax nodes")
     cursor = root.walk()
     down, across, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
     nodes: list[Node] = []
@@ -37,11 +44,12 @@ def _walk(root: Node) -> tuple[list[Node], list[int]]:
             continue
         while not across():
             if not up():
-                return nodes, sizes
+                return nodes, _array(sizes)
 
 
-def _parents(index: Ints, stop: Ints) -> Ints:
+def _parents(stop: Ints) -> Ints:
     """Ordered by depth, siblings stand together, and the first follows its parent in the source."""
+    index = np.arange(len(stop))
     depth = index - np.bincount(stop).cumsum()[:-1]
     order = depth.astype(np.uint16 if len(index) < 2**16 else np.uint32).argsort(kind="stable")
     is_first = depth[order - 1] < depth[order]
@@ -59,20 +67,13 @@ class Tree:
         self.table = grammar.table
         self.partial = root.has_error
         self.nodes, sizes = _walk(root)
-        self.size = size = len(sizes)
-        index = np.arange(size)
-        spans = np.fromiter(sizes, np.int64, size)
-        self.stop = index + spans
-        self.start = np.fromiter(map(_START, self.nodes), np.int64, size)
-        self.kind = np.fromiter(map(_KIND, self.nodes), np.int64, size)
-        self.parent = _parents(index, self.stop)
-        group = grammar.group_of_kind.take(self.kind, mode="clip")
-        groups = grammar.roles.shape[1]
-        is_first = self.parent == index - 1
-        self.roles: Ints = grammar.roles.take(
-            (is_first * groups + group[self.parent]) * groups + group
-        )
-        self._read_tokens(spans == 1)
+        self.size = len(sizes)
+        self.stop = np.arange(self.size) + sizes
+        self.start = _array([node.start_byte for node in self.nodes])
+        self.kind = _array([node.kind_id for node in self.nodes])
+        self.parent = _parents(self.stop)
+        self.roles = grammar.roles_of(self.kind, self.parent)
+        self._read_tokens(sizes == 1)
         self._mark_words(grammar.words)
         self._clear_wildcards()
         self._mark_variables()
@@ -82,14 +83,14 @@ class Tree:
 
     def find(self, role: int) -> Ints:
         """The nodes that have any of these roles."""
-        return self.has(role).nonzero()[0]
+        return (self.roles & role).astype(bool).nonzero()[0]
 
     def enclosing(self, outer: Ints, nodes: Ints) -> Ints:
         """How many of the `outer` nodes each of `nodes` is inside."""
         return outer.searchsorted(nodes) - np.sort(self.stop[outer]).searchsorted(nodes, "right")
 
     def ends(self, nodes: Ints) -> list[int]:
-        return list(map(_END, map(self.nodes.__getitem__, nodes.tolist())))
+        return [self.nodes[index].end_byte for index in nodes.tolist()]
 
     def _read_tokens(self, is_leaf: Mask) -> None:
         is_token = (is_leaf | self.has(roles.STRING | roles.NULL)) & ~self.has(
@@ -101,13 +102,12 @@ class Tree:
         self.operators = self.tokens[~is_word]
         self.word_places = is_word.nonzero()[0]  # among the tokens
         self.words = words = self.tokens[self.word_places]
-        text = self.text
-        spans = zip(self.start[words].tolist(), self.ends(words), strict=True)
-        self.spellings = [text[start:end] for start, end in spans]
+        text, nodes = self.text, self.nodes
+        places = zip(self.start[words].data, words.data, strict=True)
+        self.spellings = [text[start : nodes[index].end_byte] for start, index in places]
         # A word's id is the place of its first occurrence, so `spellings[id]` spells it.
         self._ids: dict[bytes, int] = {}
-        ids = map(self._ids.setdefault, self.spellings, count())
-        self.word_ids = np.fromiter(ids, np.int64, len(words))
+        self.word_ids = _array(list(map(self._ids.setdefault, self.spellings, count())))
 
     def _mark_words(self, marks: list[tuple[bytes, int]]) -> None:
         if pattern := self.table.receivers:

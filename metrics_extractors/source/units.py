@@ -1,15 +1,16 @@
 """Gathers a file's scopes into classes, as a Java compiler would lay them out."""
 
 import re
+from collections.abc import Set
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metrics_extractors.source import roles
 from metrics_extractors.source.language import PRIVATE, PUBLIC
 from metrics_extractors.source.promise import Call, Method, Unit
 from metrics_extractors.source.references import References
 from metrics_extractors.source.scopes import CLASS, FUNCTION, MODULE_NAME, SIGNATURE, Outline, Scope
-from metrics_extractors.source.tree import Ints
 
 STATIC_INITIALISER = b"<clinit>"
 
@@ -50,7 +51,7 @@ _STRING_BUILDER: frozenset[Call] = frozenset(
 class Layout:
     """`units[i]` holds scope `i`. `declared` has each unit's own scope, if the file has it."""
 
-    def __init__(self, outline: Outline, references: References, counts: Ints) -> None:
+    def __init__(self, outline: Outline, references: References, counts: NDArray[np.int32]) -> None:
         self.outline = outline
         self.references = references
         self.table = outline.tree.table
@@ -140,7 +141,7 @@ class Layout:
     def _is_interface(self, scope: Scope) -> bool:
         return self.outline.tree.nodes[scope.node].type in self.table.interfaces
 
-    def _field_uses(self) -> list[set[bytes]]:
+    def _field_uses(self) -> list[Set[bytes]]:
         """Own members, and bare names that no local variable hides."""
         references = self.references
         is_bare = references.is_name & ~references.is_member
@@ -163,7 +164,7 @@ class Layout:
             if scope.kind <= CLASS:
                 self._add_loose_code(place, scope, uses[place])
 
-    def _method(self, place: int, scope: Scope, uses: set[bytes]) -> Method:
+    def _method(self, place: int, scope: Scope, uses: Set[bytes]) -> Method:
         instructions, jumps, _, throws, joins, _ = self._totals[place]
         holder = self.outline.scopes[scope.holder]
         class_name = holder.attached_to or holder.name
@@ -185,7 +186,7 @@ class Layout:
             place,
         )
 
-    def _add_loose_code(self, place: int, scope: Scope, uses: set[bytes]) -> None:
+    def _add_loose_code(self, place: int, scope: Scope, uses: Set[bytes]) -> None:
         """Code outside methods: a script's statements, and the initial values of fields."""
         unit = self.units[place]
         instructions, jumps, actions, *_, static_blocks = self._totals[place]
@@ -202,7 +203,7 @@ class Layout:
             self._add_compiled_methods(unit, scope, calls, bool(static_blocks))
 
     def _add_compiled_methods(
-        self, unit: Unit, scope: Scope, calls: set[Call], has_static_block: bool
+        self, unit: Unit, scope: Scope, calls: Set[Call], has_static_block: bool
     ) -> None:
         methods = unit.methods
         if not self._is_interface(scope) and not any(method.constructs for method in methods):
