@@ -126,7 +126,6 @@ class Editor:
             self.documents.pop().close()
         await self.ranking()
         self.client.messages.clear()
-        self.client.progress_reports.clear()
 
     def _refreshed(self):
         self.refreshes += 1

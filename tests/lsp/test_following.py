@@ -141,11 +141,11 @@ async def test_a_linked_folder_keeps_the_editors_spelling(editor, project, tmp_p
     assert (await editor.ranking())[0]["files"][0]["uri"] == document.uri
 
 
-async def test_indexing_reports_progress(editor, project):
-    editor.open(project.path / "pool.py")
-    reports = editor.client.progress_reports
-    await until(lambda: any(steps and steps[-1].kind == "end" for steps in reports.values()))
-    assert "Indexing the history of project" in [steps[0].title for steps in reports.values()]
+async def test_indexing_reports_progress(editor, tmp_path):
+    editor.open(make_project(tmp_path / "unseen").path / "pool.py")
+    runs = editor.client.progress_reports.values()
+    finished = ("Indexing the history of unseen", "end")
+    await until(lambda: finished in [(run[0].title, run[-1].kind) for run in runs if run])
 
 
 async def test_too_many_changed_files_are_refused(editor, project):
