@@ -118,6 +118,10 @@ def run_bca(program, files):
         return {copies[Path(report["name"]).name]: report for report in reports}
 
 
+def all_nodes(tree):
+    return list(map(tree.node, range(tree.size)))
+
+
 def ours(analysis, peer, language):
     """For each function: its scope, lines, complexity, and complexity by the peer's rules."""
     tree, scopes = analysis.tree, analysis.outline.scopes
@@ -125,15 +129,16 @@ def ours(analysis, peer, language):
     adjusted, rules = plain.copy(), CONVENTIONS.get((peer, language), {})
     if (peer, language) == ("bca", "ruby"):
         blocks, decisions = tree.find(roles.ARGUMENTS), tree.find(roles.DECISION)
-        blocks = blocks[[tree.nodes[block].type.endswith("block") for block in blocks]]
+        blocks = blocks[[tree.node(block).type.endswith("block") for block in blocks]]
         for owner in analysis.outline.owner[decisions[tree.enclosing(blocks, decisions) > 0]]:
             adjusted[owner] -= 1
-    for node, parent, owner in zip(tree.nodes, tree.parent, analysis.outline.owner, strict=True):
+    nodes = all_nodes(tree)
+    for node, parent, owner in zip(nodes, tree.parent, analysis.outline.owner, strict=True):
         kind = node.type if node.is_named else f"'{node.type}'"
-        change = rules.get(f"{tree.nodes[parent].type}>{kind}", rules.get(kind, 0))
+        change = rules.get(f"{nodes[parent].type}>{kind}", rules.get(kind, 0))
         adjusted[owner] += change(node) if callable(change) else change
     for place, scope in reversed(list(enumerate(scopes))):
-        node = tree.nodes[scope.node]
+        node = nodes[scope.node]
         is_lambda = re.search("lambda|closure|anonymous_[fm]|local_function", node.type)
         if scope.kind not in (FUNCTION, SIGNATURE):
             continue
@@ -169,7 +174,8 @@ def report(peer, language, files, bca_reports, show):
     for path, text, analysis in files:
         mine = list(ours(analysis, peer, language))
         kinds = RUBY_BLOCKS if (peer, language) == ("bca", "ruby") else ()
-        blocks = analysis.lines_at([n.start_byte for n in analysis.tree.nodes if n.type in kinds])
+        starts = [node.start_byte for node in all_nodes(analysis.tree) if node.type in kinds]
+        blocks = analysis.lines_at(starts)
         for extra in compare(path, mine, read(path, text, bca_reports), tally, notes):
             if extra[0] in blocks:
                 continue

@@ -1,7 +1,7 @@
 """One parsed file, and its tables of lines, functions and classes."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from metrics_extractors.source import flow, roles
 from metrics_extractors.source.lines import line_starts, mark_code_and_comments
@@ -26,8 +26,8 @@ def _counted_roles(held: Ints) -> tuple[Ints, Ints]:
 
 
 class Analysis:
-    def __init__(self, table_name: str, text: bytes) -> None:
-        """`text` is not empty."""
+    def __init__(self, table_name: str, text: bytes, alone: bool) -> None:
+        """`text` is not empty. Unless it stands `alone`, its classes may have parts elsewhere."""
         self.text = text
         self.tree = tree = Tree(parse(table_name, text))
         self.outline = Outline(tree)
@@ -35,7 +35,7 @@ class Analysis:
         self.starts = line_starts(text)
         self._marked, self._marks = _counted_roles(tree.roles)
         self.counts = self._count_roles(self.outline.owner, len(self.outline.scopes))
-        self.layout = Layout(self.outline, self.references, self.counts)
+        self.layout = Layout(self.outline, self.references, self.counts, alone)
 
     def _count_roles(self, group: Ints, groups: int) -> NDArray[np.int32]:
         """A row for each group of nodes, and a column for each counted role."""
@@ -43,9 +43,9 @@ class Analysis:
         np.add.at(counts, group[self._marked] * _BITS + self._marks, np.int32(1))
         return counts.reshape(groups, _BITS)
 
-    def lines_at(self, offsets: Ints | list[int]) -> Ints:
+    def lines_at(self, offsets: ArrayLike) -> Ints:
         """The numbers, from 1, of the lines that hold these bytes."""
-        return self.starts.searchsorted(offsets, "right")
+        return self.starts.searchsorted(np.asarray(offsets), "right")
 
     def metrics(self, language: str) -> SourceMetrics:
         depth = flow.nesting(self.tree, self.outline)
@@ -53,8 +53,7 @@ class Analysis:
         facts = self._line_facts(depth, comments)
         functions, rows = self._functions(facts, depth)
         units = self.layout.in_order()
-        bounds = [offset for unit in units for offset in (unit.start_byte, unit.end_byte - 1)]
-        lines = self.lines_at(bounds).reshape(-1, 2).tolist()
+        lines = self.lines_at([(unit.start_byte, unit.end_byte - 1) for unit in units]).tolist()
         return SourceMetrics(
             language=language,
             lines=len(facts),
@@ -71,19 +70,17 @@ class Analysis:
 
     def _spans(self, nodes: Ints) -> Ints:
         spans = np.empty((len(nodes), 2), np.int64)
-        spans[:, 0], spans[:, 1] = self.tree.start[nodes], self.tree.ends(nodes)
+        spans[:, 0], spans[:, 1] = self.tree.start[nodes], self.tree.end[nodes]
         return spans
 
     def _line_facts(self, depth: Ints, comments: Ints) -> NDArray[np.int32]:
         tree, lines = self.tree, len(self.starts)
-        first = np.concatenate(
-            (tree.start.searchsorted(self.starts), [tree.size])
-        )  # node of each line
-        line = np.arange(lines).repeat(first[1:] - first[:-1])
+        first = tree.start.searchsorted(self.starts)  # the first node of each line
+        line = np.bincount(first, minlength=tree.size + 1).cumsum()[:-1] - 1  # of each node
         facts = self._count_roles(line, lines)[:, : len(LineFact)].copy()
         mark_code_and_comments(facts, self.text, self.starts, comments.tolist())
         facts[:, LineFact.TOKENS] = np.bincount(line[tree.tokens], minlength=lines)
-        facts[:, LineFact.DEPTH] = depth.take(first[:-1], mode="clip") * facts[:, LineFact.CODE]
+        facts[:, LineFact.DEPTH] = depth.take(first, mode="clip") * facts[:, LineFact.CODE]
         self._mark_lines(facts[:, LineFact.IMPORT], self._spans(tree.find(roles.IMPORT)))
         if self.counts[:, LineFact.TEST].any():
             tests = [(s.start_byte, s.end_byte) for s in self.outline.scopes if s.kind == TESTS]

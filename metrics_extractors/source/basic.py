@@ -1,6 +1,5 @@
 """Languages without a table: lizard finds the functions, and the tokens give the rest."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -51,7 +50,7 @@ def with_lost_functions(parsed: SourceMetrics, text: bytes) -> SourceMetrics:
     ]
     rows.sort(key=lambda pair: pair[0].line)
     table = np.array([row for _, row in rows]).reshape(-1, len(NASA_COLUMNS))
-    return replace(parsed, functions=tuple(function for function, _ in rows), function_table=table)
+    return parsed._replace(functions=tuple(function for function, _ in rows), function_table=table)
 
 
 def _function_counts(functions: list[FunctionMetrics], tokens: PlainTokens) -> list[Counts]:

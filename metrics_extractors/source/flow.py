@@ -31,7 +31,10 @@ def unstructured_controls(tree: Tree, depth: Ints) -> list[int]:
 
     Essential complexity keeps these. A jump out of a single `if` is only an `else` in disguise.
     """
-    found = (tree.has(roles.NESTING) | (tree.has(roles.JUMP) & (depth > 1))).nonzero()[0]
+    is_deep_jump = tree.has(roles.JUMP) & (depth > 1)
+    if not is_deep_jump.any():
+        return []
+    found = (tree.has(roles.NESTING) | is_deep_jump).nonzero()[0]
     left: set[int] = set()
     # Per open structure: its stop and node, the levels of the nearest loop or switch and nearest
     # loop, and the lowest level from which all up to this one are already in `left`.

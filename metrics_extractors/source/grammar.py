@@ -1,8 +1,9 @@
 """A language's table, compiled against its grammar into arrays for look-up."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 from importlib import import_module
+from operator import or_
 
 import numpy as np
 import tree_sitter
@@ -45,6 +46,7 @@ class Grammar:
         rules.append((roles.SILENT, [], False, _CLOSERS))
         mentioned = dict.fromkeys(kind for rule in rules for kind in rule[1] + rule[3])
         self._groups = {kind: group for group, kind in enumerate(mentioned, 2)}
+        self.known_roles = reduce(or_, (*table.nodes, *table.words), roles.NAMED)
         self._group_of_kind = self._group_kinds()
         self._roles = self._compile(rules)  # by [is a first child, parent's group, node's group]
 

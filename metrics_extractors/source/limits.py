@@ -1,10 +1,10 @@
-"""How much of one file is measured. Within these limits, that takes under 500 MB."""
+"""How much of one file is measured. Within these limits, that takes up to about 500 MB."""
 
 from metrics_extractors.errors import UserError
 
 MOST_LINES = 500_000
 MOST_NODES = 1_500_000  # of the syntax tree; or tokens, where there is none
-MOST_SCOPES = 100_000  # functions and classes
+MOST_SCOPES = 60_000  # functions and classes
 
 
 class UnmeasurableError(UserError):

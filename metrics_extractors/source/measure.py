@@ -38,9 +38,9 @@ def language_for(path: str, text: bytes) -> str:
     return "cpp" if is_cpp else language
 
 
-def analyse(path: str, text: bytes, language: str) -> Analysis:
+def analyse(path: str, text: bytes, language: str, *, alone: bool = True) -> Analysis:
     """For a language in `TABLES`, and a text that is not empty."""
-    return Analysis("typescript.TSX" if extension_of(path) == "tsx" else language, text)
+    return Analysis("typescript.TSX" if extension_of(path) == "tsx" else language, text, alone)
 
 
 def measure(path: str, text: bytes) -> SourceMetrics:
@@ -70,4 +70,4 @@ def _measure_parsed(path: str, text: bytes, language: str) -> tuple[SourceMetric
     """With the number of bytes that could not be parsed."""
     analysis = analyse(path, text, language)
     result = analysis.metrics(language)
-    return result, damage(analysis.tree.nodes[0]) if result.partial else 0
+    return result, damage(analysis.tree.node(0)) if result.partial else 0

@@ -14,7 +14,7 @@ _STEPS_PER_TICK = 100  # how often tree-sitter reports progress
 _TICKS_PER_LOOK = 200  # only the parser's log shows recoveries, and logging is slow
 _MOST_PASSES = 50  # over the text; real code needs up to 6
 _MOST_STEPS_PER_BYTE = 50  # real code needs about 1
-_MOST_STEPS = 5_000_000  # each takes up to 40 bytes of memory
+_MOST_STEPS = 5_000_000  # each takes up to 70 bytes of memory
 _MOST_RECOVERIES = 1000  # without a tick that is free of them
 
 

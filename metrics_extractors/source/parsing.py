@@ -17,12 +17,14 @@ class Parse(NamedTuple):
 
 def parse(table_name: str, text: bytes) -> Parse:
     """The first reading without errors, or else the least damaged."""
-    attempts = []
-    for grammar, reading in _readings(table_name, text):
-        attempts.append(Parse(grammar, reading, parse_within_budget(grammar.language, reading)))
-        if not attempts[-1].root.has_error:
-            return attempts[-1]
-    return min(attempts, key=lambda attempt: damage(attempt.root)) if attempts[1:] else attempts[0]
+    attempts = (
+        Parse(grammar, reading, parse_within_budget(grammar.language, reading))
+        for grammar, reading in _readings(table_name, text)
+    )
+    best = next(attempts)
+    while best.root.has_error and (attempt := next(attempts, None)):
+        best = min(best, attempt, key=lambda parsed: damage(parsed.root))
+    return best
 
 
 def _readings(table_name: str, text: bytes) -> Iterator[tuple[Grammar, bytes]]:

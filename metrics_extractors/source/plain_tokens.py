@@ -110,9 +110,7 @@ class PlainTokens:
         span = slice(self._first[first], self._first[last])
         # Each function counts the tokens of those inside it again.
         self._recounted += span.stop - span.start
-        check_limit(
-            self._recounted, _MOST_RECOUNTED, "tokens, counted for each function around them"
-        )
+        check_limit(self._recounted, _MOST_RECOUNTED, "tokens in nested functions")
         spelt, is_operand = self._spelt[span], self._is_operand[span]
         operators, operands = spelt[~is_operand].tolist(), spelt[is_operand].tolist()
         return TokenCounts(

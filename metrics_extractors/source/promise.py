@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from metrics_extractors.source.columns import FILE_PROMISE_COLUMNS
 Call = tuple[bytes, int, bool]  # name, number of arguments, whether it may be the object's own
 
 NOTHING: frozenset[bytes] = frozenset()
+_MANY_METHODS = 1000
 _IN_ORDER = itemgetter(*FILE_PROMISE_COLUMNS)
 
 
@@ -89,6 +91,9 @@ def _outside_calls(methods: list[Method]) -> int:
 
 def _sharing_pairs(uses: list[frozenset[bytes]]) -> int:
     """The pairs of methods that use a field in common."""
+    if len(uses) > _MANY_METHODS:  # so many bits for each field would take quadratic memory
+        shared = {field for field, count in Counter(chain(*uses)).items() if count > 1}
+        uses = [fields & shared for fields in uses]
     users: dict[bytes, int] = defaultdict(int)  # a bit per method
     for place, fields in enumerate(uses):
         for field in fields:
@@ -112,8 +117,11 @@ def _lcom3(methods: list[Method], uses: list[frozenset[bytes]], fields: int) -> 
     touched = 0
     for method, used in zip(methods, uses, strict=True):
         reached = [direct[name] for name, _, own in method.calls if own and name in direct]
+        if not reached:
+            touched += len(used)
+            continue
         # The largest is not copied: every method may call one that resets every field.
-        largest = max(reached, key=len, default=NOTHING)
+        largest = max(reached, key=len)
         rest = used.union(*[names for names in reached if names is not largest])
         touched += len(largest) + len(rest - largest)
     return (len(methods) - touched / fields) / (len(methods) - 1)

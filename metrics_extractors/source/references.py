@@ -73,13 +73,19 @@ class References:
         spellings = self.tree.spellings
         return [spellings[word] for word in words.tolist()]
 
+    def spelt_like(self, words: Ints) -> Mask:
+        ids = self.tree.word_ids
+        is_wanted = np.zeros(len(ids), bool)
+        is_wanted[ids[words]] = True
+        return is_wanted[ids]
+
     def by_scope(self, mask: Mask) -> list[Set[bytes]]:
         words = mask.nonzero()[0]
+        if not len(words):
+            return [_NONE] * self._scopes
         words = words[self.owner[words].argsort(kind="stable")]
         return self._split(self.spell(words), self.owner[words])
 
     def _split(self, items: Sequence[T], owners: Ints) -> list[Set[T]]:
-        edges = owners.searchsorted(np.arange(self._scopes + 1)).tolist()
-        return [
-            set(items[start:stop]) if start < stop else _NONE for start, stop in pairwise(edges)
-        ]
+        edges = pairwise(owners.searchsorted(np.arange(self._scopes + 1)).tolist())
+        return [set(items[start:stop]) if start < stop else _NONE for start, stop in edges]

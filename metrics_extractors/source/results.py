@@ -1,7 +1,7 @@
 """What measuring a file gives."""
 
-from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +33,7 @@ class LineFact(IntEnum):
     ASYNC = 20  # await, yield, go, defer, synchronized, lock, channel operations
 
 
-@dataclass(frozen=True, slots=True)
-class FunctionMetrics:
+class FunctionMetrics(NamedTuple):
     name: str  # qualified within the file: `Pool.acquire`
     line: int
     end_line: int
@@ -44,15 +43,13 @@ class FunctionMetrics:
     is_test: bool = False  # inside tests that live in a source file
 
 
-@dataclass(frozen=True, slots=True)
-class ClassMetrics:
+class ClassMetrics(NamedTuple):
     name: str
     line: int
     end_line: int
 
 
-@dataclass(frozen=True, slots=True)
-class SourceMetrics:
+class SourceMetrics(NamedTuple):
     language: str
     lines: int
     code_lines: int

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 
 import numpy as np
 from tree_sitter import Node
@@ -32,7 +33,7 @@ class Scope:
     prefix = ""  # of the names inside it
     qualified = MODULE_NAME
     visibility = PUBLIC
-    parameters: tuple[Node, ...] | list[Node] = ()
+    parameters: Sequence[Node] = ()
     anonymous_classes = 0
 
     def __init__(self, kind: int, node: int, stop: int, outer: int, holder: int) -> None:
@@ -72,7 +73,7 @@ class Outline:
 
     def _declare(self, index: int, stop: int, role: int) -> None:
         tree, place = self.tree, self._open[-1]
-        node, outer = tree.nodes[index], self.scopes[place]
+        node, outer = tree.node(index), self.scopes[place]
         if role & roles.TEST_MARK:
             if not outer.is_test and re.match(_TEST_ATTRIBUTE, text_of(node)):
                 self._enter(self._tests(index, outer))
@@ -114,23 +115,23 @@ class Outline:
         """From an attribute that marks a test to the end of the item that it is on."""
         tree, item = self.tree, mark
         parent = tree.parent.item(mark)
-        if text_of(tree.nodes[mark]).startswith(b"#!"):
+        if text_of(tree.node(mark)).startswith(b"#!"):
             item = parent
         while tree.roles[item] & (roles.TEST_MARK | roles.COMMENT):
             if tree.stop[item] == tree.stop[parent]:
                 break
             item = tree.stop.item(item)
         scope = Scope(TESTS, mark, tree.stop.item(item), self._open[-1], len(self.scopes))
-        scope.start_byte, scope.end_byte = tree.start.item(mark), tree.nodes[item].end_byte
+        scope.start_byte, scope.end_byte = tree.start.item(mark), tree.end.item(item)
         scope.is_test, scope.prefix, scope.sections = True, outer.prefix, [(mark, PRIVATE)]
         return scope
 
     def _binding(self, index: int) -> Node | None:
         """The variable or key that a nameless function or class is assigned to."""
-        parent = self.tree.nodes[self.tree.parent[index]]
+        parent = self.tree.node(self.tree.parent.item(index))
         field = self.tree.table.bindings.get(parent.type)
         name = parent.child_by_field_name(field) if field else None
-        return name if name and name.end_byte <= self.tree.nodes[index].start_byte else None
+        return name if name and name.end_byte <= self.tree.start.item(index) else None
 
     def _name(self, scope: Scope, outer: Scope, node: Node, name: Node | None) -> None:
         text = self.tree.text
@@ -163,9 +164,9 @@ class Outline:
             scope.modifiers = tree.text[tree.start[call] : scope.start_byte]
             return
         place = self.declaration_of(scope.node)
-        node = tree.nodes[place]
+        node = tree.node(place)
         name = node.child_by_field_name("name") or child_of_kind(node, "variable_declaration")
-        scope.modifiers += tree.text[node.start_byte : (name or tree.nodes[scope.node]).start_byte]
+        scope.modifiers += tree.text[node.start_byte : (name or tree.node(scope.node)).start_byte]
         spelt = text_of(name).partition(b":")[0].strip() or b"this"
         scope.name, scope.anonymous = spelt + b"." + (scope.name or b"get"), False
         scope.qualified = outer.prefix + scope.name.decode(errors="replace")

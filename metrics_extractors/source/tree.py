@@ -1,7 +1,8 @@
 """The one walk over a syntax tree. It leaves arrays with an entry per node, in source order."""
 
 import re
-from itertools import count
+from collections.abc import Iterator
+from itertools import count, repeat
 from struct import Struct
 
 import numpy as np
@@ -16,6 +17,8 @@ from metrics_extractors.source.parsing import Parse
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+_BATCH = 4096
+_NO_NODES = np.empty(0, np.int64)
 _WILDCARD = re.compile(rb"(?:case\s+|in\s+)?(?:_|default|else)\b")
 
 
@@ -28,23 +31,24 @@ def _array(values: list[int]) -> Ints:
     return np.frombuffer(Struct(f"{len(values)}q").pack(*values), np.int64)
 
 
-def _walk(root: Node) -> tuple[list[Node], Ints]:
-    """Every node, with the size of its subtree."""
-    check_limit(root.descendant_count, MOST_NODES, "syntax nodes")
+def _walk(root: Node) -> Iterator[Ints]:
+    """Four rows, with a column for each node: its kind, size, and first and last offsets.
+
+    They come in batches, since a Python object for every node would take most of the memory.
+    """
     cursor = root.walk()
     down, across, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
-    nodes: list[Node] = []
-    sizes: list[int] = []
-    while True:
-        node: Node = cursor.node  # type: ignore[assignment]
-        size = node.descendant_count
-        nodes.append(node)
-        sizes.append(size)
-        if size > 1 and down():
-            continue
-        while not across():
-            if not up():
-                return nodes, _array(sizes)
+    for left in range(root.descendant_count, 0, -_BATCH):
+        values: list[int] = []
+        for _ in repeat(None, min(left, _BATCH)):
+            node: Node = cursor.node  # type: ignore[assignment]
+            size = node.descendant_count
+            values += (node.kind_id, size, node.start_byte, node.end_byte)
+            if size > 1 and down():
+                continue
+            while not across() and up():
+                pass
+        yield _array(values).reshape(-1, 4).T
 
 
 def _parents(stop: Ints) -> Ints:
@@ -65,12 +69,14 @@ class Tree:
     def __init__(self, parsed: Parse) -> None:
         grammar, self.text, root = parsed
         self.table = grammar.table
+        self._grammar = grammar
         self.partial = root.has_error
-        self.nodes, sizes = _walk(root)
-        self.size = len(sizes)
+        self.size = root.descendant_count
+        check_limit(self.size, MOST_NODES, "syntax nodes")
+        self._cursor = root.walk()
+        columns = np.empty((4, self.size), np.int64)
+        self.kind, sizes, self.start, self.end = np.concatenate([*_walk(root)], 1, columns)
         self.stop = np.arange(self.size) + sizes
-        self.start = _array([node.start_byte for node in self.nodes])
-        self.kind = _array([node.kind_id for node in self.nodes])
         self.parent = _parents(self.stop)
         self.roles = grammar.roles_of(self.kind, self.parent)
         self._read_tokens(sizes == 1)
@@ -83,28 +89,31 @@ class Tree:
 
     def find(self, role: int) -> Ints:
         """The nodes that have any of these roles."""
-        return (self.roles & role).astype(bool).nonzero()[0]
+        return self.has(role).nonzero()[0] if role & self._grammar.known_roles else _NO_NODES
+
+    def is_kind(self, nodes: Ints, names: tuple[str, ...]) -> Mask:
+        kinds = [self._grammar.language.id_for_node_kind(name, True) or -1 for name in names]
+        return np.isin(self.kind[nodes], kinds)
 
     def enclosing(self, outer: Ints, nodes: Ints) -> Ints:
         """How many of the `outer` nodes each of `nodes` is inside."""
         return outer.searchsorted(nodes) - np.sort(self.stop[outer]).searchsorted(nodes, "right")
 
-    def ends(self, nodes: Ints) -> list[int]:
-        return [self.nodes[index].end_byte for index in nodes.tolist()]
+    def node(self, index: int) -> Node:
+        self._cursor.goto_descendant(index)
+        return self._cursor.node  # type: ignore[return-value]
 
     def _read_tokens(self, is_leaf: Mask) -> None:
-        is_token = (is_leaf | self.has(roles.STRING | roles.NULL)) & ~self.has(
-            roles.SILENT | roles.COMMENT
-        )
+        is_hidden = self.has(roles.SILENT | roles.COMMENT)
+        is_token = (is_leaf | self.has(roles.STRING | roles.NULL)) & ~is_hidden
         is_token[0] = False
         self.tokens = is_token.nonzero()[0]
         is_word = self.roles[self.tokens] & (roles.NAMED | roles.KEYWORD) == roles.NAMED
         self.operators = self.tokens[~is_word]
         self.word_places = is_word.nonzero()[0]  # among the tokens
         self.words = words = self.tokens[self.word_places]
-        text, nodes = self.text, self.nodes
-        places = zip(self.start[words].data, words.data, strict=True)
-        self.spellings = [text[start : nodes[index].end_byte] for start, index in places]
+        text, spans = self.text, zip(self.start[words].data, self.end[words].data, strict=True)
+        self.spellings = [text[start:end] for start, end in spans]
         # A word's id is the place of its first occurrence, so `spellings[id]` spells it.
         self._ids: dict[bytes, int] = {}
         self.word_ids = _array(list(map(self._ids.setdefault, self.spellings, count())))
@@ -125,7 +134,7 @@ class Tree:
         """Marks those that no selector can tell from the types and values beside them."""
         for index in self.find(roles.NAMES_VARIABLE | roles.PROMOTES).tolist():
             role = self.roles.item(index) & roles.PROMOTES or roles.VARIABLE
-            node = self.nodes[self.parent[index] if role == roles.PROMOTES else index]
+            node = self.node(self.parent.item(index) if role == roles.PROMOTES else index)
             field = node.child_by_field_name
             name = field("name") or field("pattern") or child_of_kind(node, "identifier")
             if name:

@@ -1,6 +1,7 @@
 """Gathers a file's scopes into classes, as a Java compiler would lay them out."""
 
 import re
+from collections import defaultdict
 from collections.abc import Set
 
 import numpy as np
@@ -11,6 +12,7 @@ from metrics_extractors.source.language import PRIVATE, PUBLIC
 from metrics_extractors.source.promise import Call, Method, Unit
 from metrics_extractors.source.references import References
 from metrics_extractors.source.scopes import CLASS, FUNCTION, MODULE_NAME, SIGNATURE, Outline, Scope
+from metrics_extractors.source.tree import Ints, Mask
 
 STATIC_INITIALISER = b"<clinit>"
 
@@ -51,7 +53,10 @@ _STRING_BUILDER: frozenset[Call] = frozenset(
 class Layout:
     """`units[i]` holds scope `i`. `declared` has each unit's own scope, if the file has it."""
 
-    def __init__(self, outline: Outline, references: References, counts: NDArray[np.int32]) -> None:
+    def __init__(
+        self, outline: Outline, references: References, counts: NDArray[np.int32], alone: bool
+    ) -> None:
+        """If the file stands `alone`, a name that none of its fields has cannot be a field."""
         self.outline = outline
         self.references = references
         self.table = outline.tree.table
@@ -59,15 +64,15 @@ class Layout:
         self.field_nodes: dict[tuple[Unit, bytes], int] = {}
         self._tests = Unit("")
         self.units = self._assign_units()
-        self._static: set[Unit] = set()  # those that need a static initialiser
-        self._static_fields: set[tuple[Unit, bytes]] = set()
-        self._initialised: set[tuple[Unit, bytes]] = set()
-        self._add_fields()
+        # The fields that the static initialiser sets, and those that constructors do.
+        self._static: dict[Unit, set[bytes]] = defaultdict(set)
+        self._initialised: dict[Unit, set[bytes]] = defaultdict(set)
+        fields = self._add_fields()
         words = np.bincount(references.owner, minlength=len(outline.scopes))
         totals = counts @ _WEIGHTS
         totals[:, 0] += words * _INSTRUCTIONS_PER_WORD
         self._totals: list[list[float]] = totals.tolist()
-        self._add_methods()
+        self._add_methods(self._field_uses(references.spelt_like(fields) if alone else True))
 
     def in_order(self) -> list[Unit]:
         """Without tests, and without a module or namespace that only holds classes."""
@@ -98,7 +103,8 @@ class Layout:
                 unit.end_byte = max(unit.end_byte, scope.end_byte)
         return [self._tests if scope.is_test else units[scope.holder] for scope in scopes]
 
-    def _add_fields(self) -> None:
+    def _add_fields(self) -> Ints:
+        """Returns the words that declare them."""
         references, outline, tree = self.references, self.outline, self.outline.tree
         holds_fields = np.array([scope.kind <= CLASS for scope in outline.scopes])
         is_field = references.has(roles.VARIABLE) & holds_fields[references.owner]
@@ -107,7 +113,7 @@ class Layout:
         is_field |= references.has(roles.PROMOTES)
         if self.table.assigned_fields:
             is_field |= references.is_own & references.is_written()
-        words = is_field.nonzero()[0]
+        words: Ints = is_field.nonzero()[0]
         nodes, owners = tree.words[words].tolist(), references.owner[words].tolist()
         for name, node, place in zip(references.spell(words), nodes, owners, strict=True):
             unit = self.units[place]
@@ -118,6 +124,7 @@ class Layout:
                 unit.fields[name] = outline.visibility(holder, node, modifiers, name) == PRIVATE
                 if self.table.compiled_members:
                     self._compile_field(unit, holder, name, node, modifiers)
+        return words
 
     def _compile_field(
         self, unit: Unit, holder: Scope, name: bytes, node: int, modifiers: bytes
@@ -133,30 +140,31 @@ class Layout:
         if is_simple and re.search(self.table.constant, modifiers):
             unit.inlined.add(name)
         elif b"static" in modifiers:
-            self._static.add(unit)
-            self._static_fields.add((unit, name))
+            self._static[unit].add(name)
         else:
-            self._initialised.add((unit, name))
+            self._initialised[unit].add(name)
 
     def _is_interface(self, scope: Scope) -> bool:
-        return self.outline.tree.nodes[scope.node].type in self.table.interfaces
+        return self.outline.tree.node(scope.node).type in self.table.interfaces
 
-    def _field_uses(self) -> list[Set[bytes]]:
+    def _field_uses(self, among: Mask | bool) -> list[Set[bytes]]:
         """Own members, and bare names that no local variable hides."""
         references = self.references
-        is_bare = references.is_name & ~references.is_member
+        is_bare = references.is_name & ~references.is_member & among
         if not self.table.bare_members:  # but the module's variables are always bare
             is_bare &= np.array([not s.holder for s in self.outline.scopes])[references.owner]
-        own = references.by_scope(references.is_own)
+        own = references.by_scope(references.is_own & among)
         if not is_bare.any():
             return own
-        bare, local = references.by_scope(is_bare), references.by_scope(references.is_declared)
+        bare = references.by_scope(is_bare)
+        local = references.by_scope(references.is_declared & among)
         return [
-            mine | (names - hidden) for mine, names, hidden in zip(own, bare, local, strict=True)
+            mine | (names - hidden) if names else mine
+            for mine, names, hidden in zip(own, bare, local, strict=True)
         ]
 
-    def _add_methods(self) -> None:
-        scopes, uses = self.outline.scopes, self._field_uses()
+    def _add_methods(self, uses: list[Set[bytes]]) -> None:
+        scopes = self.outline.scopes
         for place, scope in enumerate(scopes):
             if scope.kind in (FUNCTION, SIGNATURE):
                 self.units[place].methods.append(self._method(place, scope, uses[place]))
@@ -210,15 +218,13 @@ class Layout:
             public = self.table.visibility(scope.modifiers, scope.name)
             is_public = (self.table.default_visibility if public is None else public) == PUBLIC
             methods.append(Method(scope.name, 0, is_public, 0, 1, constructs=True))
-        initialised = {name for name in unit.fields if (unit, name) in self._initialised}
         for place, method in enumerate(methods):
             if method.constructs:
                 chained = any(name in (b"super", b"this") for name, _, _ in method.calls)
                 methods[place] = method._replace(
-                    uses=method.uses | initialised,
+                    uses=method.uses | self._initialised[unit],
                     calls=method.calls | calls | (frozenset() if chained else _SUPER),
                     instructions=method.instructions + _SUPER_CALL,
                 )
-        if has_static_block or unit in self._static:
-            static = {name for name in unit.fields if (unit, name) in self._static_fields}
+        if (static := self._static[unit]) or has_static_block:
             methods.append(Method(STATIC_INITIALISER, 0, False, 0, 1, static, calls, True))

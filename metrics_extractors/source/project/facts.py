@@ -22,6 +22,7 @@ _INTERFACE_LISTS = (
     *("use_declaration", "trait_bounds"),
 )
 _PATH = re.compile(r"[\w$]+(?:(?:\.|::|\\)[\w$]+)*")
+_BACKSLASH = ord("\\")
 _LONGEST_MENTION = 16
 _WIDEST = 40  # children of a declaration; a node with more is a list of declarations
 
@@ -79,7 +80,7 @@ def read_facts(path: str, text: bytes) -> FileFacts:
     language = language_for(path, text)
     if not text or language not in TABLES:
         return FileFacts(path, language, False, "", [], [])
-    analysis = analyse(path, text, language)
+    analysis = analyse(path, text, language, alone=False)
     tree = analysis.tree
     classes = {unit: _class_facts(analysis, unit) for unit in analysis.layout.in_order()}
     _add_mentions(analysis, classes)
@@ -99,17 +100,17 @@ def read_facts(path: str, text: bytes) -> FileFacts:
 
 
 def _import_text(analysis: Analysis, index: int) -> str:
-    node = analysis.tree.nodes[index]
+    node = analysis.tree.node(index)
     if not node.child_count:  # `require`, within its declaration
-        call = analysis.tree.parent[index]
-        node = analysis.tree.nodes[analysis.tree.parent[call]]
+        call = analysis.tree.parent.item(index)
+        node = analysis.tree.node(analysis.tree.parent.item(call))
         return _spell(node) if node.type == "variable_declarator" else ""
     return _spell(node)
 
 
 def _package(analysis: Analysis) -> str:
     for index in analysis.tree.find(roles.NAMESPACE)[:1].tolist():
-        node = analysis.tree.nodes[index]
+        node = analysis.tree.node(index)
         kinds = ("scoped_identifier", "qualified_identifier", "identifier")
         name = node.child_by_field_name("name") or child_of_kind(node, *kinds)
         return ".".join(as_mention(_spell(name)))
@@ -121,7 +122,7 @@ def _class_facts(analysis: Analysis, unit: Unit) -> ClassFacts:
     facts = ClassFacts(unit, line, end_line, is_declared=unit in analysis.layout.declared)
     if facts.is_declared and unit.name != MODULE_NAME:
         scope = analysis.outline.scopes[analysis.layout.declared[unit]]
-        kind = analysis.tree.nodes[scope.node].type
+        kind = analysis.tree.node(scope.node).type
         facts.is_interface = kind in analysis.tree.table.interfaces or (
             b"interface" in scope.modifiers.split()
         )
@@ -129,7 +130,7 @@ def _class_facts(analysis: Analysis, unit: Unit) -> ClassFacts:
         if kind == "enum_declaration":
             facts.bases.append(("Enum",))
         if kind == "class_body":
-            parent = analysis.tree.nodes[analysis.tree.parent[scope.node]]
+            parent = analysis.tree.node(analysis.tree.parent.item(scope.node))
             facts.bases += filter(None, [as_mention(_spell(parent.child_by_field_name("type")))])
     return facts
 
@@ -140,14 +141,16 @@ def _add_mentions(analysis: Analysis, classes: dict[Unit, ClassFacts]) -> None:
     is_import = tree.enclosing(tree.find(roles.IMPORT), tree.words) > 0
     is_name = ~(references.has(roles.STRING) | references.is_declared | is_import)
     places, is_member = tree.word_places.tolist(), references.is_member.tolist()
+    starts, owners = tree.start[tree.words].tolist(), references.owner.tolist()
+    is_parsed_as_type = tree.is_kind(tree.words, _TYPE_KINDS).tolist()
     run: Mention = ()
     for word in is_name.nonzero()[0].tolist():
         name = tree.spellings[word].decode(errors="replace")
-        follows = is_member[word] or tree.text[tree.start[tree.words[word]] - 1] == ord("\\")
+        follows = is_member[word] or tree.text[starts[word] - 1] == _BACKSLASH
         continues = follows and places[word] - places[word - 1] == 2
         run = (*run[-_LONGEST_MENTION:], name) if continues else ("", name) if follows else (name,)
-        is_type = name.lstrip("_")[:1].isupper() or tree.nodes[tree.words[word]].type in _TYPE_KINDS
-        if is_type and (facts := classes.get(units[references.owner[word]])):
+        is_type = is_parsed_as_type[word] or name.lstrip("_")[:1].isupper()
+        if is_type and (facts := classes.get(units[owners[word]])):
             has_constant = word + 1 < len(places) and is_member[word + 1]
             constant = tree.spellings[word + 1] if has_constant else b""
             # A constant is compiled into its user, and leaves no trace of the class.
@@ -159,10 +162,10 @@ def _add_bases(analysis: Analysis, classes: dict[Unit, ClassFacts]) -> None:
     tree = analysis.tree
     for index in tree.find(roles.BASES).tolist():
         facts = classes.get(analysis.layout.units[analysis.outline.owner[index]])
-        if facts and tree.nodes[index].type not in _INTERFACE_LISTS:
+        if facts and tree.node(index).type not in _INTERFACE_LISTS:
             skipped = (*_INTERFACE_LISTS, "keyword_argument", "access_specifier", "argument_list")
-            listed = [n for n in tree.nodes[index].named_children if n.type not in skipped]
-            if tree.nodes[index].type == "delegation_specifiers":  # Kotlin calls its superclass
+            listed = [n for n in tree.node(index).named_children if n.type not in skipped]
+            if tree.node(index).type == "delegation_specifiers":  # Kotlin calls its superclass
                 listed = [node for node in listed if "(" in _spell(node)]
             facts.bases += filter(None, (as_mention(_spell(n)) for n in listed if not n.is_extra))
 
@@ -184,7 +187,7 @@ def _add_signatures(analysis: Analysis, classes: dict[Unit, ClassFacts]) -> None
 def _signature(
     analysis: Analysis, scope: Scope, method: Method, writes: frozenset[bytes]
 ) -> Signature:
-    field = analysis.tree.nodes[scope.node].child_by_field_name
+    field = analysis.tree.node(scope.node).child_by_field_name
     types = [_parameter_type(parameter) for parameter in scope.parameters]
     explicit = tuple(name for name in types if name not in ("self", "cls"))
     is_static = b"static" in scope.modifiers or not scope.holder
@@ -208,7 +211,7 @@ def _field_type(analysis: Analysis, name: int) -> Mention:
     tree, index = analysis.tree, name
     for _ in range(3):
         index = tree.parent.item(index)
-        node = tree.nodes[index]
+        node = tree.node(index)
         if tree.roles[index] & (roles.CLASS | roles.FUNCTION) or node.child_count > _WIDEST:
             break
         if declared := _declared_type(node):
