@@ -2,26 +2,21 @@
 
 import os
 import sys
-import zlib
-from pathlib import Path
 
-from metrics_extractors.history import fix_words, fixes, indexing
+from metrics_extractors.history.clones import is_partial
 from metrics_extractors.history.git import Repository
 from metrics_extractors.history.storage import read_parts, remove_abandoned, write_parts
 from metrics_extractors.history.tables import Tables
-from metrics_extractors.source import classify
 
-_FORMAT = 1
+# A checksum of the modules that decide what is stored. A test says when it must change.
+INDEX_VERSION = 3285258849
 _TAIL_BYTES = 1 << 18
 
 
 def _key(repository: Repository) -> bytes:
     """What the stored facts depend on, besides the commits."""
-    modules = (classify, fix_words, fixes, indexing)
-    judges = (Path(str(module.__file__)).read_bytes() for module in modules)
-    code = zlib.crc32(b"".join(judges))
     boundary = sorted(repository.shallow_boundary)
-    return repr((_FORMAT, code, sys.byteorder, repository.is_partial, boundary)).encode()
+    return repr((INDEX_VERSION, sys.byteorder, is_partial(repository), boundary)).encode()
 
 
 class TableCache:

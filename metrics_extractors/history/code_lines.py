@@ -5,7 +5,7 @@ from functools import cache
 
 from metrics_extractors.source.classify import language_of
 
-_STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _BLOCK = rb"/\*.*?\*/"
 _SLASHES, _HASH, _DASHES = rb"//[^\n]*", rb"#[^\n]*", rb"--[^\n]*"
 _DOCSTRING = rb'''\n[ \t]*[rRuU]?(?:""".*?"""|\'\'\'.*?\'\'\')'''
@@ -28,18 +28,13 @@ _LONG_STRINGS = {
     **dict.fromkeys(("javascript", "typescript"), (_BACKTICKS,)),
     "go": (rb"`[^`]*+`",),
 }
-_IMPORT = re.compile(
-    rb"\s*(?:import\b(?!\()|from \S+ import\b|#\s*include\b|package\s|using [\w.= ]+;"
-    rb"|(?:pub )?use [\w\\:]|require(?:_relative)? ['\"]|(?:\w+ )?\"[\w./-]+\"\s*$)"
-)
-_FILLER = re.compile(rb"[\s(){}\[\];,:]*+(?:else|end|try|do|finally|@Override)?[\s(){};:]*")
 
 
 @cache
 def _scanner(language: str | None) -> re.Pattern[bytes]:
     """A pattern for comments, and for strings, which may hold what looks like one."""
     comments = _COMMENTS.get(language or "", (_SLASHES, _BLOCK))
-    strings = (*_LONG_STRINGS.get(language or "", ()), _STRING)
+    strings = (*_LONG_STRINGS.get(language or "", ()), STRING)
     return re.compile(b"|".join((*comments, *strings)), re.DOTALL)
 
 
@@ -53,8 +48,3 @@ def code_lines(path: str, content: bytes) -> list[bytes]:
     # Dropping NULs makes the ASCII of UTF-16 readable, and keeps git's line numbers.
     text = content.replace(b"\0", b"").removeprefix(b"\xef\xbb\xbf")
     return _scanner(language_of(path)).sub(_blank_comment, b"\n" + text).split(b"\n")
-
-
-def is_substantial(line: bytes) -> bool:
-    """Whether a line of code could hold a fault: imports and closing brackets rarely do."""
-    return not _FILLER.fullmatch(line) and not _IMPORT.match(line)

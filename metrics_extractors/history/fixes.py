@@ -18,6 +18,8 @@ _BODY_CLAIM = (
     r"|^ *(?:bug|reported[- ]by): *\S|\bregression (?:from|in|since|introduced|brought|caused)"
     r"|\bfix(?:es|ed)? (?:a|an|the) (?:\w+ )?(?:bug|crash|regression|race|leak)\b"
 )
+# A bare number is an id only after "#", "bug" or the like: "port 8080" names no bug.
+_BUG_ID = r"(?:#|\b(?:bugs?|issues?|gh)[-/: ]*|[?&]id=)(\d+)|(?<![a-z0-9])([a-z][a-z0-9_]*-?\d+)"
 _MERGED_BRANCH = (
     r"Merged? (?:pull request #\d+ (?:in \S+ )?from [^/\s]*/?|in "
     r"|(?:remote[- ](?:tracking )?)?(?:branch(?:es)?|tag|commit) )'?([^'\s]*)"
@@ -33,7 +35,7 @@ def tickets_in(subject: str) -> set[str]:
     return set(re.findall(_TICKET, subject))
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return _WORD.findall(text.lower().replace("\N{BUG}", "bug: "))
 
 
@@ -41,8 +43,8 @@ def _split_label(subject: str) -> tuple[list[str], list[str]]:
     """The words of a leading `type(scope):`, `area:` or `[tag]`, and the words after it."""
     label, colon, rest = subject.partition("]" if subject.startswith("[") else ":")
     if not colon or " " in label.partition("(")[0].strip():
-        return [], _words(subject)
-    return [word for word in _words(label) if word[0].isalpha()], _words(rest)
+        return [], words_in(subject)
+    return [word for word in words_in(label) if word[0].isalpha()], words_in(rest)
 
 
 def _fixes_cosmetics(words: list[str]) -> bool:
@@ -125,16 +127,18 @@ def judge(message: str, is_merge: bool = False) -> int:
     return _judge_merge(subject, body) if is_merge else _judge_text(subject, body)
 
 
-def judge_by_rules(message: str, is_merge: bool, rules: Rules) -> int:
+def judge_by_settings(message: str, is_merge: bool, rules: Rules) -> int | None:
+    """None where the user's settings leave the message to the built-in rules."""
     text = re.sub(r" into \S+", "", message, count=1) if is_merge else message
     if rules.bug_ids:
-        # A bare number is an id only after "#", "bug" or the like: "port 8080" names no bug.
-        ids = (
-            r"(?:#|\b(?:bugs?|issues?|gh)[-/: ]*|[?&]id=)(\d+)|(?<![a-z0-9])([a-z][a-z0-9_]*-?\d+)"
-        )
-        named = (found for pair in re.findall(ids, text.lower()) for found in pair)
+        named = (found for pair in re.findall(_BUG_ID, text.lower()) for found in pair)
         if not rules.bug_ids.isdisjoint(named):
             return FIX
     if rules.fix_pattern:
         return FIX if compile_fix_pattern(rules.fix_pattern).search(text) else UNCLEAR
-    return judge(message, is_merge)
+    return None
+
+
+def judge_by_rules(message: str, is_merge: bool, rules: Rules) -> int:
+    verdict = judge_by_settings(message, is_merge, rules)
+    return judge(message, is_merge) if verdict is None else verdict

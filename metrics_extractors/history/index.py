@@ -57,7 +57,7 @@ class HistoryIndex:
         if folder not in self._folder_commits:
             tables = self.tables
             is_inside = np.asarray(tables.path_folder) == tables.folders.find(encode(folder) + b"/")
-            rows = np.flatnonzero(is_inside.take(np.asarray(tables.change_path)))
+            rows = np.flatnonzero(is_inside[np.asarray(tables.change_path)])
             rows = rows[np.asarray(tables.change_kind)[rows] != MOVED]
             is_wanted = np.zeros(len(tables), np.bool_)
             is_wanted[self.rank[np.asarray(tables.change_commit)[rows]]] = True

@@ -8,7 +8,7 @@ import numpy as np
 from metrics_extractors.history.git import encode
 from metrics_extractors.history.index import HistoryIndex
 
-LABELS_VERSION = 1  # rises whenever the same history would be labelled differently
+LABELS_VERSION = 2  # rises whenever the same history would be labelled differently
 _DAY = 86_400
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from metrics_extractors.history.clones import clone_filters, is_partial
 from metrics_extractors.history.git import GitError, Repository
 from metrics_extractors.history.streaming import read_each, stream
 from metrics_extractors.history.tables import ADDED, DELETED, EDITED, MOVED, RENAMED
@@ -72,11 +73,6 @@ def not_a_commit(name: str) -> GitError:
     return GitError(f"{name} is not the id of a commit in this clone; fetch it first")
 
 
-def clone_filters(repository: Repository) -> list[str]:
-    """What a partial clone left out, such as `blob:none`."""
-    return [v for key, v in repository.config.items() if key.endswith(".partialclonefilter")]
-
-
 def read_records(
     repository: Repository, commits: Sequence[str], deadline: float | None
 ) -> Iterator[Record]:
@@ -96,5 +92,5 @@ def read_records(
     if any("tree:" in name for name in clone_filters(repository)):
         return read_headers(repository, commits, deadline)
     # A partial clone gains blobs as it is used; what is indexed must not depend on them.
-    renames = FIND_MOVES if repository.is_partial else FIND_RENAMES
+    renames = FIND_MOVES if is_partial(repository) else FIND_RENAMES
     return read_each(commits, partial(read, renames), salvage)

@@ -1,52 +1,72 @@
 """Which lines of a file a fix repaired."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from metrics_extractors.history.code_lines import code_lines, is_substantial
+from metrics_extractors.history.code_lines import code_lines
+from metrics_extractors.history.line_kinds import (
+    bare,
+    gist,
+    is_declaration,
+    is_logging,
+    is_substantial,
+)
 from metrics_extractors.history.objects import ObjectReader
 from metrics_extractors.history.patches import FilePatch, is_absent
 
 
 class Repair(NamedTuple):
-    """Line numbers are those before the fix."""
+    """The surest evidence first. Line numbers are those before the fix."""
 
-    replaced: list[int]
-    gaps: list[tuple[int, int]]  # the lines of code between which it put new code
+    logic: list[int]  # statements that it changed or removed
+    gaps: list[tuple[int, int]]  # the lines of code between which it put new statements
+    incidental: list[int]  # declarations, logging, and lines only reworded, restyled or reordered
     size: int  # lines of code removed and added
 
 
-def _code(reader: ObjectReader, path: str, blob: str) -> list[bytes]:
-    return code_lines(path, b"" if is_absent(blob) else reader.read(blob) or b"")
+class _Side:
+    """The file before the fix, or after it."""
 
+    def __init__(self, reader: ObjectReader, path: str, blob: str, edited: Iterable[range]) -> None:
+        self.code = code_lines(path, b"" if is_absent(blob) else reader.read(blob) or b"")
+        self.gists = {gist(line) for lines in edited for line in self.text(lines)}
 
-def _substantial(code: list[bytes], lines: range) -> list[int]:
-    return [line for line in lines if line < len(code) and is_substantial(code[line])]
+    def text(self, lines: range) -> list[bytes]:
+        return self.code[lines.start : lines.stop]
 
+    def substantial(self, lines: range) -> list[int]:
+        return [n for n, line in enumerate(self.text(lines), lines.start) if is_substantial(line)]
 
-def _bare(code: list[bytes], lines: range) -> bytes:
-    return b"".join(b"".join(code[lines.start : lines.stop]).split())
+    def is_logic(self, number: int, other: "_Side") -> bool:
+        line = self.code[number]
+        return not (gist(line) in other.gists or is_declaration(line) or is_logging(line))
 
-
-def _nearest(code: list[bytes], lines: range) -> int | None:
-    return next((line for line in lines if line < len(code) and code[line].strip()), None)
+    def gap(self, start: int) -> list[tuple[int, int]]:
+        """The nearest lines of code above `start` and from it on, if there are both."""
+        above, below = (
+            next((n for n in lines if n < len(self.code) and self.code[n].strip()), None)
+            for lines in (range(start - 1, 0, -1), range(start, len(self.code)))
+        )
+        return [(above, below)] if above and below else []
 
 
 def find_repair(reader: ObjectReader, patch: FilePatch, moved: Container[int]) -> Repair:
     """`moved` holds the old lines that the fix only put elsewhere."""
-    old = _code(reader, patch.old_path, patch.old_blobs[0])
-    new = _code(reader, patch.path, patch.blob)
-    replaced: list[int] = []
+    edits = patch.edits[0]
+    old = _Side(reader, patch.old_path, patch.old_blobs[0], (edit.old for edit in edits))
+    new = _Side(reader, patch.path, patch.blob, (edit.new for edit in edits))
+    logic: list[int] = []
+    incidental: list[int] = []
     gaps, size = [], 0
-    for edit in patch.edits[0]:
-        if _bare(old, edit.old) == _bare(new, edit.new):
+    for edit in edits:
+        if bare(old.text(edit.old)) == bare(new.text(edit.new)):
             continue
-        removed = [line for line in _substantial(old, edit.old) if line not in moved]
-        added = _substantial(new, edit.new)
-        replaced += removed
+        removed = [line for line in old.substantial(edit.old) if line not in moved]
+        added = new.substantial(edit.new)
         size += len(removed) + len(added)
-        if added and not removed:
-            before = _nearest(old, range(edit.old.start - 1, 0, -1))
-            after = _nearest(old, range(edit.old.start, len(old)))
-            gaps += [(before, after)] if before and after else []
-    return Repair(replaced, gaps, size)
+        for line in removed:
+            (logic if old.is_logic(line, new) else incidental).append(line)
+        # A new function says nothing about the functions that it is put between.
+        if any(new.is_logic(n, old) for n in added) and not is_declaration(new.code[added[0]]):
+            gaps += old.gap(edit.old.start)
+    return Repair(logic, gaps, incidental, size)

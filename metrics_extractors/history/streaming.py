@@ -1,5 +1,6 @@
 """Running one git command over many commits, and reading on past those that it dies on."""
 
+import copy
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
@@ -34,7 +35,9 @@ def _chunks(
     repository: Repository, args: Sequence[str], commits: Sequence[str], deadline: float | None
 ) -> Generator[bytes, None, None]:
     check_deadline(deadline)
-    with repository.start(*args) as process:
+    buffered = copy.copy(repository)
+    buffered.env = repository.env | {"GIT_FLUSH": "0"}  # or git writes to a pipe commit by commit
+    with buffered.start(*args) as process:
         assert process.stdout and process.stderr
         Thread(target=_feed, args=(process, commits), daemon=True).start()
         alarm = Timer((deadline or 0) - time.monotonic(), process.kill)

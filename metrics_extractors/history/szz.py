@@ -1,12 +1,13 @@
 """Tracing each fix back to the changes that it repaired (the SZZ algorithm)."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from metrics_extractors.errors import UserError
+from metrics_extractors.history.clones import clone_filters
+from metrics_extractors.history.doubts import credible_fixes
 from metrics_extractors.history.fixes import tickets_in
 from metrics_extractors.history.git import Repository, encode
 from metrics_extractors.history.index import HistoryIndex, open_index
@@ -15,7 +16,6 @@ from metrics_extractors.history.labels import Fault, Fix, Labels
 from metrics_extractors.history.objects import ObjectReader
 from metrics_extractors.history.origins import Line, Version, origin
 from metrics_extractors.history.patches import FilePatch, is_absent
-from metrics_extractors.history.records import clone_filters
 from metrics_extractors.history.repairs import Repair, find_repair
 from metrics_extractors.history.rules import DEFAULT_RULES, Rules
 from metrics_extractors.history.streaming import Progress
@@ -38,27 +38,19 @@ class _FixedFile(NamedTuple):
     is_test: bool
 
 
-def _fix_times(index: HistoryIndex, history: History) -> dict[int, int]:
-    """When each fix became known as one."""
-    reading, time = history.reading, index.tables.time
-    titled = zip(reading.titled_fixes.tolist(), reading.titling_merges.tolist(), strict=True)
-    merges = sorted((time[by], fix) for fix, by in titled if history.visible[by])
-    own = np.flatnonzero(reading.is_fix & history.visible).tolist()
-    return {fix: merged for merged, fix in reversed(merges)} | {fix: time[fix] for fix in own}
-
-
 def _is_large(files: Sequence[_FixedFile]) -> bool:
     return len(files) > _FIX_FILES or sum(file.repair.size for file in files) > _FIX_LINES
 
 
-def _repaired_lines(file: _FixedFile, only_adds: bool) -> list[Line | None]:
-    """Code that was left out is the fault of a change that wrote both sides of the gap."""
-    previous = file.version.previous
-    if not only_adds:
-        return [origin(previous, line) for line in file.repair.replaced]
-    sides = (
-        (origin(previous, above), origin(previous, below)) for above, below in file.repair.gaps
-    )
+def _suspects(file: _FixedFile, product: Sequence[_FixedFile]) -> list[Line | None]:
+    """The origins of the file's lines of the surest kind that the whole fix has."""
+    trace = partial(origin, file.version.previous)
+    if any(other.repair.logic for other in product):
+        return list(map(trace, file.repair.logic))
+    if not any(other.repair.gaps for other in product):
+        return list(map(trace, file.repair.incidental))
+    # Code that was left out is the fault of a change that wrote both sides of the gap.
+    sides = (map(trace, gap) for gap in file.repair.gaps)
     return [above for above, below in sides if above and below and above[0] is below[0]]
 
 
@@ -111,20 +103,17 @@ class _Labeller:
         product = [file for file in files if not file.is_test]
         if not product or (_is_large(product) and not self._is_revert(commit)):
             return
-        only_adds = not any(file.repair.replaced for file in product)
         blamed: dict[Version, list[Line]] = {}
         for file in files:
-            found = _repaired_lines(file, only_adds)
+            found = _suspects(file, product)
             landed = [x for x in found if not (x and self._is_same_work(commit, x[0].commit))]
             if landed or not found:
                 blamed[file.version] = [line for line in landed if line]
         if repaired := [file.version for file in product if file.version in blamed]:
             fix = Fix(self._tables.ids[commit], time, tuple(version.path for version in repaired))
             self.fixes.append(fix)
-            if (
-                len({by.commit for version in repaired for by, _ in blamed[version]})
-                <= _FIX_ORIGINS
-            ):
+            culprits = {by.commit for version in repaired for by, _ in blamed[version]}
+            if len(culprits) <= _FIX_ORIGINS:
                 for version, line in chain.from_iterable(blamed.values()):
                     self._add_fault(version, line, fix.commit, time)
 
@@ -151,7 +140,7 @@ def label_history(
         raise UserError("this partial clone lacks the old files that labels need; clone it in full")
     index = open_index(repository, [tip], progress=progress)
     history = index.view([tip], rules)
-    fix_times = _fix_times(index, history)
+    fix_times = credible_fixes(index, history, rules)
     with ObjectReader(repository) as reader:
         labeller = _Labeller(index, history, reader, include_tests)
         for commit, patches, versions in Tracker(index, history, include_tests).walk(progress):

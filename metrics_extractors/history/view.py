@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from metrics_extractors.history.clones import is_partial
 from metrics_extractors.history.git import decode, encode
 from metrics_extractors.history.lineage import Lineage, Numbers
 from metrics_extractors.history.tables import MOVED, UNREAD, span
@@ -72,7 +73,7 @@ class History:
         is_unread = np.asarray(self._tables.flags)[self.visible] & UNREAD != 0
         if is_unread.all() and (len(is_unread) or repository.is_shallow):
             return "none"
-        return "partial" if is_unread.any() or repository.is_partial else "full"
+        return "partial" if is_unread.any() or is_partial(repository) else "full"
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -139,9 +140,10 @@ class History:
         wanted &= self._row_kind[rows] != MOVED
         together = np.bincount(others[wanted])
         shares = np.bincount(others[wanted], weights[owners[wanted]]) / weights.sum()
+        lowest = np.sort(shares[together > 0])[-limit:].min(initial=1)
         found = [
             Partner(decode(self._tables.paths[n]), int(together[n]), len(commits), float(shares[n]))
-            for n in np.flatnonzero(together).tolist()
+            for n in np.flatnonzero(shares >= lowest).tolist()
         ]
         return sorted(found, key=lambda partner: (-partner.share, partner.path))[:limit]
 

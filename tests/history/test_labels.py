@@ -8,10 +8,10 @@ from metrics_extractors.history.index import open_index
 from metrics_extractors.history.labels import Fault, Fix, fixed_after
 from metrics_extractors.history.origins import blame
 from metrics_extractors.history.patches import is_absent
-from metrics_extractors.history.rules import read_rules
+from metrics_extractors.history.rules import make_rules, read_rules
 from metrics_extractors.history.szz import label_history
 from metrics_extractors.history.tracking import Tracker
-from tests.history.helpers import code, fast_import, random_history
+from tests.history.helpers import code, fast_import, random_history, subjects, view
 from tests.support import DAY, START
 
 BASE = code("a")
@@ -79,6 +79,8 @@ def test_faulty_clean_and_too_recent(repo, culprit):
         ),
         ("a.py", "import os\nfrom a import b\n", "import sys\nfrom a import c\n"),
         ("a.py", "f(first, second)\n", "f(first,\n  second)\n"),
+        ("A.java", "int x = f(1);\n", "private final int x = f(1);\n"),
+        ("a.c", "char *p = q;\n", "const char *p = q;\n"),
         ("a.c", "/* one\n   two */\nint x;\n", "/* uno\n   dos */\nint x;\n"),
         ("a.rs", "#[cfg(test)]\nmod t {\n    f(1);\n}\n", "#[cfg(test)]\nmod t {\n    f(2);\n}\n"),
         ("tests/test_a.py", "x = 1\n", "x = 2\n"),
@@ -147,6 +149,66 @@ def test_an_added_guard_blames_the_change_that_wrote_both_sides(repo, culprit):
     )
     assert lines(repo) == {(repo.git("rev-parse", "HEAD~3"), "a.py"): [9]}
     assert len(labels(repo).fixes) == 2
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("int parse(String text) {", "int parse(String text, int radix) {"),
+        ("def parse(text):", "def parse(text, radix):"),
+        ("private Parser parser;", "private Reader reader;"),
+        ('log.debug("at {}", start);', 'log.warn("at {}", end);'),
+        ('fail("no such file");', 'fail("the file is missing");'),
+        ("if (done)", "if (done) {"),
+    ],
+)
+def test_incidental_lines_are_blamed_only_if_a_fix_changes_nothing_else(repo, before, after):
+    repo.commit({"a.c": f"{before}\n{BASE}"}, "start")
+    culprit = repo.commit({"a.c": f"{before}\n{FAULTY}"}, "Tune it")
+    repo.git("switch", "-qc", "with-logic")
+    repo.commit({"a.c": f"{after}\n{FIXED}"}, "Fix the sign")
+    assert lines(repo) == {(culprit, "a.c"): [6]}
+    repo.git("switch", "-q", "main")
+    repo.commit({"a.c": f"{after}\n{FAULTY}"}, "Fix the sign")
+    assert lines(repo) == {(repo.git("rev-parse", "HEAD~2"), "a.c"): [1]}
+
+
+def test_a_variable_that_shadowed_another_is_a_fault(repo):
+    start = repo.commit({"a.js": "const x = f();\n"}, "start")
+    repo.commit({"a.js": "x = f();\n"}, "Fix the lost value")
+    assert lines(repo) == {(start, "a.js"): [1]}
+
+
+def test_a_new_function_blames_no_neighbour(repo):
+    repo.commit({"a.py": "def f():\n    f(1)\ndef h():\n    h(1)\n"}, "start")
+    text = "def f():\n    f(1)\ndef g():\n    g(1)\ndef h():\n    h(1)\n"
+    repo.commit({"a.py": text}, "Fix the lookup")
+    assert (lines(repo), len(labels(repo).fixes)) == ({}, 1)
+
+
+@pytest.mark.parametrize(
+    ("message", "others", "is_labelled"),
+    [
+        ("Minor performance fixes", {}, False),
+        ("Fix findings of the analyser", {}, False),
+        ("Fix #7: add support for signs", {}, False),
+        ("Fix a crash during cleanup", {}, True),
+        ("Don't wrap errors", {}, False),
+        ("Don't wrap errors\n\nSee #7.", {}, True),
+        ("Don't wrap errors", {"tests/test_a.py": "x = 1\n"}, True),
+    ],
+)
+def test_upkeep_and_unsupported_hints_label_nothing(repo, culprit, message, others, is_labelled):
+    repo.commit({"a.py": FIXED} | others, message)
+    assert len(subjects(view(repo), "a.py", only_fixes=True)) == 1
+    assert bool(lines(repo)) == is_labelled
+
+
+@pytest.mark.parametrize("setting", [{"fix_pattern": "^speed"}, {"bug_ids": ["7"]}])
+def test_what_the_settings_call_a_fix_is_not_doubted(repo, culprit, setting):
+    tip = repo.commit({"a.py": FIXED}, "Speed it up\n\nBug 7")
+    found = label_history(Repository(repo.path), tip, make_rules({}, **setting))
+    assert list(found.faults) == [(culprit, "a.py")]
 
 
 def merge(repo, title):
