@@ -1,5 +1,6 @@
 """The protocol's messages, each handed to the part that deals with it."""
 
+import gc
 import sys
 from contextlib import redirect_stdout
 from typing import Any
@@ -17,6 +18,7 @@ from sdp_hook.integrations.lsp.ranking import ranking
 from sdp_hook.integrations.lsp.sessions import Sessions
 
 RANKING = "sdpHook/ranking"
+_YOUNG_OBJECTS = 2_000  # Python's own threshold, from 3.13
 
 
 class _Protocol(LanguageServerProtocol):
@@ -35,6 +37,9 @@ _sessions = Sessions(Publisher(_server))
 
 
 def serve() -> None:
+    # The command line collects rarely, which in a long run would let old drafts pile up.
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     protocol_stream = sys.stdout.buffer
     with redirect_stdout(sys.stderr):  # a stray print would corrupt the protocol
         _server.start_io(stdout=protocol_stream)
