@@ -4,6 +4,8 @@ Tree-sitter takes quadratic time in two ways: by scanning to the end of the file
 unclosed comment or string, and by rebuilding one error node for each token that it adds to it.
 """
 
+from math import inf
+
 from tree_sitter import Language, LogType, Node, Parser, Point
 
 from metrics_extractors.source.limits import UnmeasurableError, check_limit
@@ -19,15 +21,21 @@ _MOST_RECOVERIES = 1000  # without a tick that is free of them
 
 
 def parse_within_budget(language: Language, text: bytes) -> Node:
-    parser = Parser(language)
-    return parser.parse(text).root_node if len(text) <= _SMALL else _Meter(text).parse(parser)
+    if len(text) <= _SMALL:
+        return Parser(language).parse(text).root_node
+    meter = _Meter(text)
+    root = meter.parse(Parser(language))
+    if root.has_error and meter.ticks > _TICKS_PER_LOOK:
+        # A pause can tip a recovery the other way, so an edit far above it could change a result.
+        return _Meter(text).parse_unpaused(Parser(language), 2 * meter.ticks) or root
+    return root
 
 
 class _Meter:
     def __init__(self, text: bytes) -> None:
         self._text = text
         self._reads_left: float = _MOST_PASSES * (len(text) // _CHUNK + 100)
-        self._ticks = self._pause_at = self._recoveries = 0
+        self.ticks = self._pause_at = self._recoveries = 0
 
     def parse(self, parser: Parser) -> Node:
         root, streak = self._resume(parser, _TICKS_PER_LOOK), 0
@@ -40,11 +48,16 @@ class _Meter:
             if not root and not streak:
                 root = self._resume(parser, _TICKS_PER_LOOK)
         self._check(streak)
-        self._reads_left = float("inf")  # `Node.text` reads too
+        self._reads_left = inf  # `Node.text` reads too
         return root
 
+    def parse_unpaused(self, parser: Parser, ticks: int) -> Node | None:
+        root, has_read_all = self._resume(parser, ticks), self._reads_left >= 0
+        self._reads_left = inf
+        return root if has_read_all else None
+
     def _check(self, streak: int) -> None:
-        steps = self._ticks * _STEPS_PER_TICK
+        steps = self.ticks * _STEPS_PER_TICK
         is_lost = streak > _MOST_RECOVERIES or steps > _MOST_STEPS_PER_BYTE * len(self._text)
         if is_lost or self._reads_left < 0:
             raise UnmeasurableError("too many syntax errors; look for an unclosed bracket or quote")
@@ -52,7 +65,7 @@ class _Meter:
 
     def _resume(self, parser: Parser, ticks: int) -> Node | None:
         """The root, if these ticks are enough to finish."""
-        self._pause_at = self._ticks + ticks
+        self._pause_at = self.ticks + ticks
         try:
             return parser.parse(self._read, progress_callback=self._should_pause).root_node
         except ValueError:
@@ -65,8 +78,8 @@ class _Meter:
         return self._text[offset : offset + _CHUNK] if self._reads_left >= 0 else b""
 
     def _should_pause(self, _offset: int, _has_error: bool) -> bool:
-        self._ticks += 1
-        return self._ticks >= self._pause_at
+        self.ticks += 1
+        return self.ticks >= self._pause_at
 
     def _count_recovery(self, _: LogType, message: str) -> None:
         self._recoveries += message.startswith("recover_to_previous")
