@@ -78,8 +78,7 @@ function tile(node, box, isOpen) {
   const single = node.count === 1;
   const kind = isOpen ? "folder" : `cell.${single ? node.worst.level : "mixed"}`;
   const button = el(`button.${kind}`, { tabindex: -1, "aria-label": describe(node) });
-  // A colour that stops at exactly 0 still leaves a hairline.
-  const share = (lines) => (lines ? `max(2px, ${(100 * lines) / node.size}%)` : "-2px");
+  const share = (lines) => (lines ? `max(2px, ${(100 * lines) / node.size}%)` : "0%");
   if (box.width > 44 && box.height > 20) button.append(el("span", {}, node.name));
   if (box.width > 44 && box.height > 38 && !isOpen && (single || box.width > 64)) {
     button.append(
