@@ -1,6 +1,6 @@
 """A row of metrics for each function, class or file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ _FILE_COLUMNS = (
     *("decisions", "max_complexity", "max_depth"),
 )
 _BATCH_FILES = 40
-_WORTH_WORKERS = 400  # files; starting the workers costs about as much as measuring these
+_WORTH_WORKERS = 6_000_000  # bytes; with less, starting two workers costs more than they save
 
 
 class Table(NamedTuple):
@@ -47,7 +47,7 @@ def class_table(sources: Sequence[Source]) -> Table:
     for row in class_rows([facts for _, facts in files]):
         source, facts = files[row.file]
         about = (facts.language, is_test(source.inner), facts.partial)
-        values = (_number(round(value, 4)) for value in row.values.values())
+        values = _numbers(round(value, 4) for value in row.values.values())
         rows.append((source.shown, row.name, row.line, row.end_line, *about, *values))
     rows.sort(key=lambda row: (row[0], row[2]))
     return Table((*_PLACE, *PROMISE_COLUMNS), rows)
@@ -60,17 +60,18 @@ def file_table(sources: Sequence[Source]) -> Table:
     return Table((*_FILE_COLUMNS, *PAST_COLUMNS), rows)
 
 
-def _number(value: float) -> float:
-    return int(value) if value == int(value) else value
+def _numbers(values: Iterable[float]) -> list[float]:
+    """Whole numbers print without a point."""
+    return [value if value % 1 else int(value) for value in values]
 
 
 def _function_rows(source: Source, text: bytes) -> list[Row]:
-    result = measure(source.inner, text)
+    result, is_test_file = measure(source.inner, text), is_test(source.inner)
     return [
         (
             *(source.shown, function.name, function.line, function.end_line, result.language),
-            *(function.is_test or is_test(source.inner), result.partial, result.basic),
-            *map(_number, values),
+            *(function.is_test or is_test_file, result.partial, result.basic),
+            *_numbers(values),
         )
         for function, values in zip(result.functions, result.function_table.tolist(), strict=True)
     ]
@@ -99,7 +100,8 @@ def _read_all(
 ) -> Iterator[tuple[Source, Any]]:
     """Warns of each file that is skipped; one bad file never costs the rest."""
     tasks = ((Path.cwd(), batch, read) for batch in batches(sources, _BATCH_FILES))
-    results = run_in_order(_read_batch, tasks, jobs=-1 if len(sources) > _WORTH_WORKERS else 1)
+    jobs = -1 if sum(map(_size, sources)) > _WORTH_WORKERS else 1
+    results = run_in_order(_read_batch, tasks, jobs=jobs)
     with progress_bar("Measuring") as progress:
         outcomes = (outcome for batch in results for outcome in batch)
         for done, (source, outcome) in enumerate(zip(sources, outcomes, strict=True), 1):
@@ -108,6 +110,13 @@ def _read_all(
                 warn(f"skipped {source.shown}: {outcome}")
             elif outcome is not None:
                 yield source, outcome
+
+
+def _size(source: Source) -> int:
+    try:
+        return min(Path(source.shown).stat().st_size, MAX_BYTES)
+    except OSError:  # reading it will say why
+        return 0
 
 
 def _read_batch(

@@ -71,3 +71,15 @@ def test_bad_input(tmp_path):
     assert [row["path"] for row in rows_of(result)] == ["b.py"]
     assert "a.py: binary" in result.stderr
     assert "c.md: not source code" in result.stderr
+
+
+def test_workers_keep_the_order_and_name_a_refused_file(tmp_path):
+    padding = "# " + "a" * 3_100_000 + "\n"
+    files = {"a.py": CODE + padding, "b.c": "0x1, " * 100_000 + "};", "c.py": CODE + padding}
+    write(tmp_path, files)
+    result = run_cli("metrics", "--format", "json", cwd=tmp_path)
+    assert [(row["path"], row["functions"]) for row in rows_of(result)] == [
+        ("a.py", 2),
+        ("c.py", 2),
+    ]
+    assert "skipped b.c: too many syntax errors" in result.stderr
