@@ -87,7 +87,7 @@ def _validate(table: object, origin: str) -> Settings:
 def _nearest(key: str) -> str:
     from difflib import get_close_matches
 
-    return get_close_matches(_canonical(key), _READERS, n=1, cutoff=0)[0]
+    return str(get_close_matches(_canonical(key), _READERS, n=1, cutoff=0)[0])
 
 
 def _globs(value: object) -> tuple[str, ...]:

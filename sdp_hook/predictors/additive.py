@@ -18,7 +18,8 @@ def compress(values: ArrayLike) -> Floats:
 
 
 def sigmoid(log_odds: ArrayLike) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -30.0, 30.0, dtype=np.float64)))
+    chances: Floats = 1 / (1 + np.exp(-np.asarray(log_odds, np.float64).clip(-30, 30)))
+    return chances
 
 
 @dataclass(frozen=True, slots=True)

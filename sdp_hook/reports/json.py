@@ -19,7 +19,7 @@ def _public_fields(kind: type) -> list[str]:
 
 
 def plain(value: Any) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in _public_fields(type(value))}
+    return {name: getattr(value, name) for name in _public_fields(value.__class__)}
 
 
 def render_document(document: Any, **extra: object) -> str:

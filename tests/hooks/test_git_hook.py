@@ -67,7 +67,8 @@ def test_only_a_gate_stops_a_commit(hooked):
     "script",
     [
         '#!/bin/sh\necho "ran as $(basename "$0") $((1 + 1))"\ntest ! -e veto\n',
-        "#!/usr/bin/env python\nimport os\nprint('ran as pre-commit 2')\nexit(os.path.exists('veto'))\n",
+        "#!/usr/bin/env python\nimport os\n"
+        "print('ran as pre-commit 2')\nexit(os.path.exists('veto'))\n",
     ],
 )
 @pytest.mark.parametrize("folder", [".git/hooks", "team hooks"])

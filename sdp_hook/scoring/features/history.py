@@ -42,7 +42,7 @@ class Moment:
 
     @cached_property
     def recent(self) -> Changes:
-        return Changes(*(column[:_RECENT_COMMITS] for column in self.commits))
+        return Changes._make(column[:_RECENT_COMMITS] for column in self.commits)
 
     @cached_property
     def repository(self) -> Features:

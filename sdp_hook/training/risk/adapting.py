@@ -23,6 +23,7 @@ from sdp_hook.training.risk.samples import Column, Samples
 _LATER_SHARE = 0.3
 _PENALTY = 60.0
 _CONFIDENCE = 0.95
+_UNADAPTED = "unadapted"
 
 
 def adapt_to_repository(
@@ -44,7 +45,12 @@ def adapt_to_repository(
             f"{found[1]} later ones to judge by, and it takes {MIN_FAULTY_COMMITS} of each.\n"
         )
     old = models.with_history
-    new = _adapt(old, earlier.with_columns(repository=b""), int(np.sum(times <= last_fitted)))
+    start = _unadapted(models.file)
+    new = _adapt(
+        RiskModel.from_file(start),
+        earlier.with_columns(repository=b""),
+        int(np.sum(times <= last_fitted)),
+    )
     old_risks, new_risks = predict(old, later), predict(new, later)
     table = {
         "new": _figures(new_risks, later["faulty"]),
@@ -63,8 +69,15 @@ def adapt_to_repository(
     ):
         return "\n".join([*lines, "Kept the model in use: the new one is not clearly better.", ""])
     target = out / f"{models.file.kind}{SUFFIX}"
-    write_model(target, _adapted_file(models.file, new, repository, table))
+    write_model(
+        target, _adapted_file(models.file.with_part(_UNADAPTED, start), new, repository, table)
+    )
     return "\n".join([*lines, f"The new model is better: wrote {inert(str(target))}.", ""])
+
+
+def _unadapted(model: ModelFile) -> ModelFile:
+    """Adapting an adapted model again would count the same commits twice."""
+    return model.part(_UNADAPTED if _UNADAPTED in model.meta["parts"] else variant_name(True))
 
 
 def _adapt(old: RiskModel, files: Samples, commits: int) -> RiskModel:
@@ -77,7 +90,8 @@ def _adapt(old: RiskModel, files: Samples, commits: int) -> RiskModel:
 
 
 def _losses(risks: Floats, faulty: Column) -> Floats:
-    return -np.log(np.clip(np.where(faulty, risks, 1 - risks), 1e-9, 1))
+    losses: Floats = -np.log(np.where(faulty, risks, 1 - risks).clip(1e-9))
+    return losses
 
 
 def _figures(risks: Floats, faulty: Column) -> dict[str, float]:

@@ -98,9 +98,8 @@ def _test_shift(model: RiskModel, changes: Samples) -> float:
         return 0.0
     curves, weights = model.curves, repository_weights(tests)
     log_odds = curves.log_odds(curves.contributions(tests.table(curves.features)))
-    return round(
-        brentq(lambda shift: weights @ (sigmoid(log_odds + shift) - tests["faulty"]), -40, 40), 3
-    )
+    shift = brentq(lambda by: weights @ (sigmoid(log_odds + by) - tests["faulty"]), -40, 40)
+    return round(float(shift), 3)
 
 
 def _overlap(model: RiskModel, samples: Samples) -> float:
