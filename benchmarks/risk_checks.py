@@ -1,0 +1,147 @@
+"""Checks of the prebuilt models that `train --corpus` does not make.
+
+    python benchmarks/risk_checks.py labels LABELS_FOLDER CLONES   AUC on others' commit labels
+    python benchmarks/risk_checks.py partners CORPUS CLONES SPLIT  advice on a withheld file
+    python benchmarks/risk_checks.py verdicts CORPUS CLONES        `defective` share by language
+    python benchmarks/risk_checks.py sweep CORPUS CLONES [COUNT]   the latest commits: any fault?
+
+CLONES holds each repository at OWNER/NAME.
+"""
+
+import csv
+import json
+import math
+import random
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from metrics_extractors.history.changes import commit_change, read_commits
+from metrics_extractors.history.git import Repository
+from metrics_extractors.source.classify import is_test, language_of
+from metrics_extractors.source.text import normalise
+from sdp_hook.scoring.advice import missing_partner
+from sdp_hook.scoring.code import Code
+from sdp_hook.scoring.scorer import Scorer
+from sdp_hook.scoring.workspace import Workspace
+from sdp_hook.training.risk.corpus import read_corpus
+from sdp_hook.training.risk.measures import auc, commit_resamples, mean_with_interval
+
+
+def score_commits(clone, ids):
+    command = [sys.executable, "-m", "sdp_hook", "commits", "--stdin", "--format", "jsonl"]
+    output = subprocess.check_output(command, cwd=clone, input="\n".join(ids), text=True)
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def labels(folder, clones):
+    projects = defaultdict(dict)
+    for name in ("jit-defects4j-commits.csv", "apachejit-zookeeper.csv"):
+        for row in csv.DictReader((Path(folder) / name).read_text().splitlines()):
+            projects[row.get("project", "zookeeper")][row["commit_id"]] = row["buggy"] == "1"
+    resampled = defaultdict(list)
+    for project, known in projects.items():
+        reports = score_commits(Path(clones) / "apache" / project, known)
+        buggy = np.array(list(known.values()))
+        added = [sum(file["added"] for file in r["files"] if not file["test"]) for r in reports]
+        rankers = {"risk": [report["risk"] for report in reports], "lines added": added}
+        for name, scores in rankers.items():
+            print(f"{project:<18} {name:<12} AUC {auc(np.array(scores), buggy):.3f}")
+            if project != "zookeeper":
+                weights = [1.0, *commit_resamples(np.arange(len(buggy)), 1000)]
+                resampled[name].append([auc(np.array(scores), buggy, w) for w in weights])
+    for name, table in resampled.items():
+        mean, *others = np.mean(table, axis=0)
+        low, high = np.quantile(others, [0.025, 0.975])
+        print(f"JIT-Defects4J mean {name:<12} AUC {mean:.3f} ({low:.3f} to {high:.3f})")
+
+
+def partners(corpus, clones, split):
+    """Withholds one file of a real commit, and asks the others' advice."""
+    figures = defaultdict(list)
+    for member in read_corpus(Path(corpus)):
+        if member.split == split:
+            tally = withhold_files(Repository(Path(clones) / member.name), member.commit)
+            figures["right when it speaks"].append(share(tally["right"], tally["spoke"]))
+            figures["most frequent partner right"].append(share(tally["guessed"], tally["trials"]))
+            figures["speaks with a file withheld"].append(share(tally["spoke"], tally["trials"]))
+            figures["speaks on a whole commit"].append(share(tally["alarms"], tally["commits"]))
+    for name, values in figures.items():
+        print(f"{name:<30}", mean_with_interval(values))
+
+
+def share(part, whole):
+    return part / whole if whole else math.nan
+
+
+def withhold_files(repository, tip):
+    tally, dice = Counter(), random.Random(0)
+    commits = read_commits(repository, "--no-merges", "--min-parents=1", tip)
+    with Workspace(repository) as workspace:
+        workspace.pin_index([tip])
+        for commit in dice.sample(commits, min(300, len(commits))):
+            change = commit_change(repository, commit)
+            edited = sorted(entry.old_path for entry in change.entries if entry.old_path)
+            sources = [path for path in edited if language_of(path) and not is_test(path)]
+            if not sources or len(change.entries) > 30:
+                continue
+            history = workspace.history(change.parents, change.tree)
+            tally["commits"] += 1
+            tally["alarms"] += any(missing_partner(history, path, change.paths) for path in sources)
+            withheld = dice.choice(edited)
+            if not (asked := [path for path in sources if path != withheld]):
+                continue
+            left = change.paths - {withheld}
+            named = [p.path for path in asked if (p := missing_partner(history, path, left))]
+            guesses = [p.path for p in history.partners(asked[0]) if p.path not in left]
+            tally["trials"] += 1
+            tally["guessed"] += guesses[:1] == [withheld]
+            tally["spoke"] += bool(named)
+            tally["right"] += named[:1] == [withheld]
+    return tally
+
+
+def verdicts(corpus, clones):
+    files, functions = defaultdict(list), defaultdict(list)
+    for member in read_corpus(Path(corpus)):
+        with Scorer(Repository(Path(clones) / member.name)) as scorer:
+            sources = [file for file in scorer.scan(member.commit).files if not file.test]
+            for file in sources:
+                files[file.language].append(file.defective.verdict)
+            for file in random.Random(0).sample(sources, min(60, len(sources))):
+                text = normalise(scorer.reader.read(f"{member.commit}:{file.path}"))
+                scores = scorer.scan_models.shown.score(Code(file.path, text)).functions
+                functions[file.language] += [score >= 0.5 for score in scores.values()]
+    for language, found in sorted(files.items()):
+        if len(found) >= 30:
+            shares = f"files {np.mean(found):6.1%}  functions {np.mean(functions[language]):6.1%}"
+            print(f"{language:<12}{len(found):6} {shares}")
+
+
+def sweep(corpus, clones, count="300"):
+    """Every changed path must be scored or skipped. No number may be NaN."""
+    totals = Counter()
+    for member in read_corpus(Path(corpus)):
+        repository = Repository(Path(clones) / member.name)
+        commits = read_commits(repository, "--no-merges", f"-{count}", member.commit)
+        reports = score_commits(repository.root, [commit.id for commit in commits])
+        for commit, report in zip(commits, reports, strict=True):
+            json.dumps(report, allow_nan=False)
+            listed = sorted(entry["path"] for entry in report["files"] + report["skipped"])
+            changed = sorted(entry.file.path for entry in commit_change(repository, commit).entries)
+            assert listed == changed, (member.name, commit.id)
+            assert all(0 <= file["risk"] <= report["risk"] <= 1 for file in report["files"])
+            totals.update(entry["reason"] for entry in report["skipped"])
+            totals.update(
+                {"commits": 1, "scored": len(report["files"]), "high": report["level"] == "high"}
+            )
+        print(member.name, sum(report["level"] == "high" for report in reports), "high", flush=True)
+    print(dict(totals))
+
+
+if __name__ == "__main__":
+    check = {f.__name__: f for f in (labels, partners, verdicts, sweep)}.get("".join(sys.argv[1:2]))
+    sys.exit(check(*sys.argv[2:]) if check else __doc__)
