@@ -1,14 +1,13 @@
 """`sdp-hook predict`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from metrics_extractors.errors import UserError
-from metrics_extractors.history.git import GitError, Repository
 from sdp_hook.cli import command_app, needs_extra, options
+from sdp_hook.cli.model_folder import project_root
 
 app = command_app()
 
@@ -16,7 +15,8 @@ app = command_app()
 @app.command()
 def predict(
     table: Annotated[
-        Path, typer.Argument(help="Class or function metrics, as CSV, TSV, ARFF or xlsx.")
+        Path,
+        typer.Argument(help="Class or function metrics, as CSV, TSV, ARFF or xlsx; - for stdin."),
     ],
     format_name: Annotated[
         Literal["csv", "json"],
@@ -29,26 +29,22 @@ def predict(
     """Score a table of metrics: faults for classes, a verdict for functions."""
     from sdp_hook.predictors.catalog import local_overrides
     from sdp_hook.reports.escaping import json_text
-    from sdp_hook.training.tables.scoring import as_csv, score_table
+    from sdp_hook.training.tables.scoring import predictions_csv, score_table
     from sdp_hook.training.tables.table import read_table
 
-    if output and output.exists() and output.samefile(table):
+    if output and output.exists() and table.exists() and output.samefile(table):
         raise UserError(f"--output would overwrite the table {table}; name another file")
     with needs_extra("train"):  # for xlsx only
         rows = read_table(table)
-    overrides = local_overrides(model, _work_tree())
+    overrides = local_overrides(model, project_root())
     predictions = score_table(rows, overrides)
-    text = json_text(predictions, 2) + "\n" if format_name == "json" else as_csv(predictions)
-    options.emit(text, output)
+    if format_name == "json":
+        options.emit(json_text(predictions, 2) + "\n", output)
+    else:
+        options.emit(predictions_csv(predictions), output)
     if record is not None:
         from sdp_hook.cli.recording import try_recording
         from sdp_hook.integrations.store.table_rows import table_records
 
         if not try_recording(record, lambda: table_records(rows, predictions, overrides)):
             raise typer.Exit(2)
-
-
-def _work_tree() -> Path | None:
-    with suppress(GitError):
-        return Repository(Path.cwd()).root
-    return None

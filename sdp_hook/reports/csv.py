@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 from sdp_hook.reports.escaping import plain
 from sdp_hook.scoring.report import FileReport, Report
@@ -14,7 +14,7 @@ _COLUMNS: dict[str, Callable[[FileReport], object]] = {
     "function": lambda file: file.function,
     "risk": lambda file: file.risk,
     "level": lambda file: file.level,
-    "density": lambda file: file.density,
+    "density": lambda file: float(f"{file.density:.6g}"),
     "faults_delme": lambda file: file.faults.delme,
     "faults_nelme": lambda file: file.faults.nelme,
     "defective_score": lambda file: file.defective.score,
@@ -35,17 +35,20 @@ _FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@\uff0b\uff0d\uff1d\uff20
 
 
 def render(report: Report, top: int | None = None) -> str:
+    ranked = enumerate(report.files[:top], 1)
+    rows = ([rank, *(read(file) for read in _COLUMNS.values())] for rank, file in ranked)
+    return as_csv(["rank", *_COLUMNS], rows)
+
+
+def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(["rank", *_COLUMNS])
-    for rank, file in enumerate(report.files[:top], 1):
-        writer.writerow([rank, *(safe_cell(read(file)) for read in _COLUMNS.values())])
+    writer.writerow(columns)
+    writer.writerows(map(_safe_cell, row) for row in rows)
     return table.getvalue()
 
 
-def safe_cell(value: object) -> object:
+def _safe_cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:.6g}"
     return _FORMULA_START.sub("'", plain(value)) if isinstance(value, str) else value

@@ -73,7 +73,7 @@ class Summary:
         report = self.report
         sentences = [meaning(report).replace("<", "&lt;")]
         if report.files and report.mode != "scan":
-            sentences.append(f"All files together: {_percent(report.risk)}, {report.level}.")
+            sentences.append(f"All files together: {_percent(report.risk)}.")
         if skipped := Counter(file.reason for file in report.skipped).most_common(5):
             tally = ", ".join(f"{number:,} {prose(reason)}" for reason, number in skipped)
             sentences.append(f"Skipped: {tally}.")

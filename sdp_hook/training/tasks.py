@@ -1,10 +1,10 @@
-"""Runs seeded, self-contained tasks through joblib, whichever backend is in force."""
+"""Runs seeded, self-contained tasks in parallel, behind a progress bar."""
 
+import operator
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
-
+from sdp_hook.parallel import run_in_order
 from sdp_hook.terminal import progress_bar
 
 Key = TypeVar("Key", bound=Hashable)
@@ -12,10 +12,10 @@ Task = tuple[Any, ...]  # a module-level function, then its arguments
 
 
 def run_tasks(description: str, tasks: Mapping[Key, Task], jobs: int = -1) -> dict[Key, Any]:
-    calls = (delayed(function)(*arguments) for function, *arguments in tasks.values())
     results = {}
     with progress_bar(description) as progress:
-        for key, result in zip(tasks, Parallel(jobs, return_as="generator")(calls), strict=True):
-            results[key] = result
+        outputs = run_in_order(operator.call, tasks.values(), jobs=jobs)
+        for key, output in zip(tasks, outputs, strict=True):
+            results[key] = output
             progress(len(results), len(tasks))
     return results

@@ -29,6 +29,12 @@ def test_check_opens_the_risky_files_at_their_hunks(visit):
     assert page.locator("#changes .card[open]").count() == 3
 
 
+def test_the_tiles_count_what_the_headline_counts(visit):
+    page = visit(render(report_of(file_at("a.py", 0.15), file_at("t.py", 0.15, test=True))))
+    assert page.inner_text("h1").startswith("1 of 2 ")
+    assert page.inner_text(".tiles .medium dd") == "1 file, tests aside"
+
+
 def test_map_areas_follow_lines_and_colours_follow_risk(visit):
     sizes = {"a.py": (600, 0.3), "b.py": (300, 0.15), "c.py": (100, 0.01)}
     files = [file_at(path, risk, lines=lines) for path, (lines, risk) in sizes.items()]

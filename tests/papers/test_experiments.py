@@ -31,7 +31,7 @@ def test_auc_and_mcc_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     faulty = random.random(200) < 0.3
     scores = random.integers(5, size=200) + faulty
-    assert measures.auc(faulty, scores) == pytest.approx(roc_auc_score(faulty, scores))
+    assert measures.auc(scores, faulty) == pytest.approx(roc_auc_score(faulty, scores))
     mcc = measures.Confusion.of(faulty, scores > 2).mcc()
     assert mcc == pytest.approx(matthews_corrcoef(faulty, scores > 2))
 

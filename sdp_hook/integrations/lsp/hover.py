@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime, timedelta
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
@@ -15,9 +14,10 @@ from sdp_hook.integrations.lsp.annotations import complexity_change
 from sdp_hook.integrations.lsp.buffers import Buffer
 from sdp_hook.integrations.lsp.positions import name_range
 from sdp_hook.integrations.lsp.project import Outcome, Project
+from sdp_hook.reports.dates import day
 from sdp_hook.reports.escaping import plain
 from sdp_hook.scoring.code import measured
-from sdp_hook.scoring.report import FileReport, Fix, Past
+from sdp_hook.scoring.report import FileReport, Past
 from sdp_hook.scoring.wording import count, times
 
 _Quote = Callable[[str], str]
@@ -88,15 +88,8 @@ def _history(past: Past | None, quote: _Quote) -> Iterator[str]:
     latest = ", most recently" if past.fixes > len(past.recent_fixes) else ""
     yield f"This file was fixed {times(past.fixes)} in {changes}{latest}:"
     yield "\n".join(
-        f"- {_day(fix)} {fix.commit[:7]} {quote(fix.subject)}" for fix in past.recent_fixes
+        f"- {day(fix.time)} {fix.commit[:7]} {quote(fix.subject)}" for fix in past.recent_fixes
     )
-
-
-def _day(fix: Fix) -> str:
-    """A wrong clock can date a commit past the calendar's end."""
-    epoch = datetime.fromtimestamp(0, UTC)
-    elapsed = min(timedelta(seconds=fix.time), datetime.max.replace(tzinfo=UTC) - epoch)
-    return (epoch + elapsed).date().isoformat()
 
 
 def _code_span(text: str) -> str:

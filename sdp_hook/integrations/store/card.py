@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from sdp_hook.integrations.store.inventory import InUse, aligned
+from sdp_hook.integrations.store.inventory import InUse
 from sdp_hook.integrations.store.loading import KINDS
 from sdp_hook.integrations.store.models import checksum
+from sdp_hook.reports.columns import aligned
 
 _WIDTH = 100
 _FIRST = ("file", "from", "sha256", "training_data", "quality", "feature_version", "features")

@@ -1,6 +1,6 @@
 """Which model files are in use, and how they relate to a store's versions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from sdp_hook.integrations.store.models import SHORT_CHECKSUM, checksum
 from sdp_hook.integrations.store.versions import Version
 from sdp_hook.predictors.catalog import local_overrides, prebuilt_folder
 from sdp_hook.predictors.model_file import SUFFIX, ModelFile, read_model_bytes
+from sdp_hook.reports.columns import aligned
 
 
 class InUse(NamedTuple):
@@ -59,8 +60,3 @@ def version_table(versions: Iterable[Version], in_use: Mapping[str, InUse]) -> l
         for version in versions
     ]
     return aligned([("version", "pushed", "models", ""), *rows])
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -12,7 +12,7 @@ from sdp_hook.integrations.store import Store
 from sdp_hook.integrations.store.models import SHORT_CHECKSUM, checksum
 from sdp_hook.integrations.store.versions import timestamp
 from sdp_hook.predictors.model_file import ModelFile, model_bytes
-from sdp_hook.reports.metric_rows import as_csv
+from sdp_hook.reports.csv import as_csv
 from sdp_hook.scoring.wording import quotable
 
 FORMAT_VERSION = 1

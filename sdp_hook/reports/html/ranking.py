@@ -1,10 +1,10 @@
 """The page for `check` and `scan`. Its scripts draw the files from embedded JSON."""
 
-import time
 from collections import Counter
 
 from markupsafe import Markup
 
+from sdp_hook.reports.dates import day
 from sdp_hook.reports.escaping import json_text, plain
 from sdp_hook.reports.html.page import render_page
 from sdp_hook.reports.summary import headline, meaning
@@ -27,7 +27,7 @@ def render(report: Report, top: int | None = None) -> str:
         files=files,
         headline=headline(report),
         meaning=meaning(report),
-        levels=Counter(file.level for file in report.files),
+        levels=Counter(file.level for file in report.files if not file.test),
         data=Markup(json_text([_file(rank, file) for rank, file in enumerate(files, 1)])),
     )
 
@@ -75,10 +75,7 @@ def _tags(file: FileReport) -> list[str]:
 
 
 def _past(past: Past) -> dict[str, object]:
-    recent = [
-        (fix.commit[:8], time.strftime("%Y-%m-%d", time.gmtime(fix.time)), plain(fix.subject))
-        for fix in past.recent_fixes
-    ]
+    recent = [(fix.commit[:8], day(fix.time), plain(fix.subject)) for fix in past.recent_fixes]
     return {"changes": past.changes, "fixes": past.fixes, "summary": _told(past), "recent": recent}
 
 

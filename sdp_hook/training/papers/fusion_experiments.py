@@ -15,10 +15,11 @@ from sdp_hook.training.datasets.dataset import Dataset, strict_folds
 from sdp_hook.training.estimators import FuzzyFusionClassifier
 from sdp_hook.training.papers.elm_published import ZERO
 from sdp_hook.training.papers.elm_strict import SIZE, smallest_first
-from sdp_hook.training.papers.measures import Confusion, auc, ranking_measures
+from sdp_hook.training.papers.measures import Confusion, ranking_measures
 from sdp_hook.training.papers.section import Record, records
 from sdp_hook.training.refresh.build import FOLDS
 from sdp_hook.training.refresh.recipes import fit_fusion
+from sdp_hook.training.risk.measures import auc
 
 CLASSIFIERS = ("naive Bayes", "network", "tree")
 SHIPPED = "fusion, as shipped"
@@ -57,7 +58,7 @@ def as_published(data: Dataset, seed: int) -> PublishedRun:
         matrices |= {(model, part): Confusion.of(rows.faults > 0, v) for model, v in named.items()}
     scores = fitted.predict_proba(test.X)[:, 1].round(9)
     tied_share = np.unique(scores, return_counts=True)[1].max() / len(scores)
-    return PublishedRun(matrices, trials, auc(test.faults > 0, scores), tied_share)
+    return PublishedRun(matrices, trials, auc(scores, test.faults > 0), tied_share)
 
 
 def cross_validate(setting: str, data: Dataset, seed: int) -> list[Record]:

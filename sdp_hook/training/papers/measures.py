@@ -7,6 +7,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from sdp_hook.predictors.model_file import Array
+from sdp_hook.training.risk.measures import auc, recall_at
 
 PRED_LEVEL = 0.3
 EFFORT = 0.2  # the share of all code that a reviewer reads
@@ -61,12 +62,6 @@ def count_errors(actual: Array, predicted: Array) -> Measures:
     }
 
 
-def auc(faulty: Array, scores: Array) -> float:
-    """The chance that a faulty row outranks a clean one; a tie counts half."""
-    found = faulty.sum()
-    return ratio(rankdata(scores)[faulty].sum() - found * (found + 1) / 2, found * (~faulty).sum())
-
-
 def fault_percentile_average(faults: Array, scores: Array) -> float:
     """The share of all faults in the top m rows, averaged over m (Weyuker et al. 2010)."""
     return ratio(rankdata(scores) @ faults, len(faults) * faults.sum())
@@ -75,15 +70,13 @@ def fault_percentile_average(faults: Array, scores: Array) -> float:
 def effort_recall(faults: Array, scores: Array, size: Array) -> float:
     """The share of faults met in the first fifth of the code, read by score per unit of size."""
     effort = np.maximum(size, 1)
-    # Rows that tie are read together, so a ranking with no opinion scores one fifth.
-    place = np.unique(-(scores / effort).round(12), return_inverse=True)[1]
-    read, met = (np.append(0, np.bincount(place, each).cumsum()) for each in (effort, faults))
-    return ratio(float(np.interp(EFFORT * read[-1], read, met)), met[-1])
+    # Rounding keeps ties, so that a ranking with no opinion scores one fifth.
+    return recall_at(EFFORT, (scores / effort).round(12), faults, effort)
 
 
 def ranking_measures(faults: Array, scores: Array, verdicts: Array, size: Array) -> Measures:
     return {
-        "AUC": auc(faults > 0, scores),
+        "AUC": auc(scores, faults > 0),
         "MCC": Confusion.of(faults > 0, verdicts).mcc(),
         "FPA": fault_percentile_average(faults, scores),
         "recall@20%": effort_recall(faults, scores, size),

@@ -9,6 +9,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from sdp_hook.reports.columns import aligned
 from sdp_hook.training.papers.section import Section
 from sdp_hook.training.papers.suite import Evaluation
 
@@ -36,9 +37,7 @@ def write_report(evaluation: Evaluation, folder: Path) -> Path:
 
 
 def _section_text(section: Section) -> str:
-    rows = _cells(section.table)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    lines = aligned(_cells(section.table))
     return "\n".join([f"== {section.title} ==", textwrap.fill(section.note, 100), "", *lines, ""])
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from sdp_hook.predictors import fusion
 from sdp_hook.predictors.model_file import Array, ModelFile
 from sdp_hook.training.datasets.dataset import Dataset, project_folds, strict_folds
-from sdp_hook.training.papers.measures import Confusion, Measures, auc, ratio
+from sdp_hook.training.papers.measures import Confusion, Measures, ratio
 from sdp_hook.training.refresh.recipes import fit_model, model_scores
+from sdp_hook.training.risk.measures import auc
 from sdp_hook.training.tasks import Task, run_tasks
 
 FOLDS = 5
@@ -39,7 +40,7 @@ def build_models(datasets: Mapping[str, Dataset], seed: int, jobs: int) -> dict[
 def quality(kind: str, data: Dataset, scores: Array) -> Measures:
     faulty = data.faults > 0
     if kind == fusion.KIND:
-        measures = {"auc": auc(faulty, scores), "size_auc": auc(faulty, data.size)}
+        measures = {"auc": auc(scores, faulty), "size_auc": auc(data.size, faulty)}
         measures["mcc"] = Confusion.of(faulty, scores >= fusion.THRESHOLD).mcc()
     else:
         measures = {"auc": _release_auc(data, scores), "size_auc": _release_auc(data, data.size)}
@@ -60,8 +61,8 @@ def describe(data: Dataset) -> dict[str, Any]:
 def _release_auc(data: Dataset, scores: Array) -> float:
     """Classes are ranked within a release, so that is where they are compared."""
     releases = [data.release == name for name in np.unique(data.release)]
-    areas = np.array([auc(data.faults[rows] > 0, scores[rows]) for rows in releases])
-    return auc(data.faults > 0, scores) if np.isnan(areas).all() else float(np.nanmean(areas))
+    areas = np.array([auc(scores[rows], data.faults[rows] > 0) for rows in releases])
+    return auc(scores, data.faults > 0) if np.isnan(areas).all() else float(np.nanmean(areas))
 
 
 def _plan_folds(data: Dataset, seed: int) -> tuple[str, Array]:

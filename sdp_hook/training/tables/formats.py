@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+import sys
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,8 +20,10 @@ from sdp_hook.training.tables.names import METRIC_KEYS, name_key
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".arff", ".xlsx", ".xlsm")
 MAX_BYTES = 512 << 20
+STDIN = Path("-")
 
 _HEADER_ROWS = 100  # how far down a header is looked for
+_JSON_ROWS = re.compile(rb'\s*\[?\s*\{\s*"')
 _ARFF_DATA = re.compile(r"\s*@data\s*(%.*)?", re.IGNORECASE | re.DOTALL)
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ARFF_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
@@ -44,12 +48,14 @@ class Grid:
 
 
 def read_grid(path: Path) -> Grid:
-    with path.open("rb") as file:
+    with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise TableError(f"{path} is over the {MAX_BYTES >> 20} MiB limit for a table; split it")
     if content.startswith(b"PK\x03\x04"):
         return _workbook_grid(path, content)
+    if _JSON_ROWS.match(content):
+        raise NoMetricsError(f"{path} is JSON; give the table as CSV, TSV, ARFF or xlsx")
     if (text := from_bytes(content).best()) is None:
         raise NoMetricsError(f"{path} is not text or xlsx; save it as CSV in UTF-8")
     lines = io.StringIO(str(text).removeprefix("\ufeff"), newline="").readlines()
@@ -64,7 +70,7 @@ def _metrics_named(cells: Iterable[object]) -> int:
 def _no_header(path: Path) -> NoMetricsError:
     return NoMetricsError(
         f"{path} has no header that names metrics; it needs columns such as wmc and loc, or "
-        "loc_total, as `sdp-hook metrics --format csv` writes them"
+        "loc_total, as `sdp-hook metrics` writes them with --level class or --level function"
     )
 
 

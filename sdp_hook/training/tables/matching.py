@@ -16,7 +16,7 @@ def matching(table: Table, options: Sequence[Columns]) -> list[Columns]:
     share = {columns: 1 - len(lacking[columns]) / len(columns) for columns in options}
     complete = [columns for columns in lacking if not lacking[columns]]
     if not complete:
-        nearest = max(options, key=share.__getitem__)
+        nearest = max(options, key=lambda columns: (share[columns], -len(columns)))
         raise table.lack_error(lacking[nearest])
     for columns in lacking:
         if _NEARLY <= share[columns] < 1:

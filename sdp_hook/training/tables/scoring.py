@@ -1,19 +1,20 @@
 """Scores each row of a table with whichever models its columns allow."""
 
-import csv
-import io
 from typing import Any
 
 from sdp_hook.predictors import faults, fusion
 from sdp_hook.predictors.catalog import Overrides, find_model
 from sdp_hook.predictors.model_file import SUFFIX, ModelFile
-from sdp_hook.reports.csv import safe_cell
+from sdp_hook.reports.csv import as_csv
+from sdp_hook.training.tables.formats import TableError
 from sdp_hook.training.tables.matching import matching
+from sdp_hook.training.tables.names import ECLIPSE_CHANGE_COLUMNS, ECLIPSE_CODE_COLUMNS
 from sdp_hook.training.tables.table import Table
 
 Prediction = dict[str, Any]
 
 _DIGITS = 6
+_ECLIPSE = (ECLIPSE_CHANGE_COLUMNS, ECLIPSE_CODE_COLUMNS)
 
 
 def score_table(table: Table, overrides: Overrides) -> list[Prediction]:
@@ -24,19 +25,22 @@ def score_table(table: Table, overrides: Overrides) -> list[Prediction]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def as_csv(predictions: list[Prediction]) -> str:
+def predictions_csv(predictions: list[Prediction]) -> str:
     rows = [_flat(prediction) for prediction in predictions]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([list(rows[0]), *(map(safe_cell, row.values()) for row in rows)])
-    return text.getvalue()
+    return as_csv(list(rows[0]), (row.values() for row in rows))
 
 
 def choose_models(table: Table, overrides: Overrides) -> dict[str, ModelFile]:
     """For counts, a user's own model comes first, then the one with more columns."""
     kinds = (faults.TABLE_KIND, faults.FILE_KIND, fusion.KIND)
     models = [find_model(kind, overrides) for kind in kinds]
-    usable = matching(table, [model.features() for model in models])
+    options = [model.features() for model in models]
+    if all(map(table.lacks, options)) and not all(map(table.lacks, _ECLIPSE)):
+        raise TableError(
+            f"{table.origin} holds the Eclipse datasets' metrics, which no model in use takes; "
+            "fit one with `sdp-hook train --data`"
+        )
+    usable = matching(table, options)
     chosen: dict[str, ModelFile] = {}
     for model in sorted(models, key=lambda model: model.kind + SUFFIX not in overrides):
         if model.features() in usable:

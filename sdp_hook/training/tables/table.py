@@ -68,13 +68,22 @@ class Table:
         """Fault counts, from the named column or the likeliest one. Unknown ones are NaN."""
         if name and name_key(name) in METRIC_KEYS:
             raise TableError(f"{name} is a metric, so it cannot be the outcome; check --target")
-        for candidate in [name] if name else OUTCOMES:
+        candidates = [name] if name else OUTCOMES
+        for candidate in candidates:
             if not self.lacks([candidate]):
                 return self._parse(candidate, self._cells(candidate), parse_outcome)
+        if any(map(self._columns, candidates)):  # it is there, but nobody has filled it in yet
+            return np.full(len(self), np.nan)
         raise TableError(
             f"{self.origin} has no outcomes in a column called {name or 'bug or defective'}; "
             "add one, or name yours with --target"
         )
+
+    def recorded_from(self) -> list[str]:
+        """For what `--record` wrote, the repository or table behind each row. Else nothing."""
+        if not self._columns("record_format"):
+            return []
+        return list(map(str, self._cells("repository") or self._cells("table")))
 
     def identifiers(self) -> dict[str, list[str]]:
         """The columns that say which row is which. Of PROMISE's two `name`s, the class varies."""
