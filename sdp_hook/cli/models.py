@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from metrics_extractors.errors import UserError
-from metrics_extractors.history.git import NotARepositoryError
 from sdp_hook.cli import command_app, options
+from sdp_hook.cli.model_folder import project_root
 from sdp_hook.reports.escaping import json_text, plain
 from sdp_hook.terminal import warn
 
@@ -33,7 +33,7 @@ def list_models(
     from sdp_hook.integrations.store.address import open_store
     from sdp_hook.integrations.store.versions import all_versions
 
-    in_use = inventory.models_in_use(model, _root())
+    in_use = inventory.models_in_use(model, project_root())
     if url is not None:
         _print(inventory.version_table(all_versions(open_store(url)), in_use))
         return
@@ -56,7 +56,7 @@ def show(
     """Print a model's card: what it was trained on, and how well it did."""
     from sdp_hook.integrations.store import card, inventory
 
-    in_use = inventory.models_in_use(model, _root())
+    in_use = inventory.models_in_use(model, project_root())
     chosen = [inventory.choose(in_use, kind)] if kind else list(in_use.values())
     if format_name == "json":
         print(json_text([card.facts(entry) for entry in chosen], 2))
@@ -79,7 +79,7 @@ def push(
     from sdp_hook.predictors import catalog
 
     store = open_store(url, writing=True)
-    own = catalog.local_overrides(model, None if model else _root())
+    own = catalog.local_overrides(model, None if model else project_root())
     before = latest_version(store)
     chosen = own or catalog.ModelFolders(catalog.prebuilt_folder())
     # Run in the wrong folder, a push would put the prebuilt models in front of the team's.
@@ -110,19 +110,12 @@ def pull(
     from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
 
     pulled = pull_models(url, version)
-    folder, number = out or _root() / REPOSITORY_FOLDER, pulled.version.number
+    folder, number = out or project_root() / REPOSITORY_FOLDER, pulled.version.number
     others = install_models(pulled, folder)
     _print([f"Pulled version {number} into {folder}: {', '.join(pulled.files)}"])
     for name, removed in others.items():
         fate = "was removed; the store holds it" if removed else "stays, since the store lacks it"
         warn(f"{name} is not part of version {number}, and {fate}")
-
-
-def _root() -> Path:
-    try:
-        return options.open_repository().root
-    except NotARepositoryError:
-        return Path.cwd()
 
 
 def _print(lines: Iterable[str]) -> None:

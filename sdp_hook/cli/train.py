@@ -1,14 +1,15 @@
 """`sdp-hook train`."""
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from metrics_extractors.errors import UserError
-from metrics_extractors.history.git import NotARepositoryError, Repository
+from metrics_extractors.history.git import Repository
 from sdp_hook.cli import command_app, needs_extra
+from sdp_hook.cli.model_folder import project_root
 
 Seed = Annotated[
     int, typer.Option(min=0, max=10**8, help="The same seed and data give the same results.")
@@ -72,11 +73,12 @@ def train(
     if repo and scheduler:
         raise UserError("--repo reads a local repository; --scheduler is for --data and --corpus")
     with needs_extra("train"):
+        from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
         from sdp_hook.training.refresh.replace import refresh_models
         from sdp_hook.training.risk.adapting import adapt_to_repository
         from sdp_hook.training.risk.corpus_training import train_on_corpus
 
-    out, workers = out or _repository_folder(repo or Path.cwd()), jobs or -1
+    out, workers = out or project_root(repo) / REPOSITORY_FOLDER, jobs or -1
     with backend(scheduler, jobs):
         if repo:
             outcome = adapt_to_repository(
@@ -99,12 +101,3 @@ def backend(scheduler: str | None, jobs: int | None) -> AbstractContextManager[N
     with needs_extra("cluster"):
         from sdp_hook.integrations.cluster import on_cluster
     return on_cluster(scheduler)
-
-
-def _repository_folder(directory: Path) -> Path:
-    from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
-
-    with suppress(NotARepositoryError):
-        if (repository := Repository(directory)).has_work_tree:
-            return repository.root / REPOSITORY_FOLDER
-    raise UserError("not inside a git work tree; say where to write the models with --out DIR")

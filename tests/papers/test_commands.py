@@ -10,9 +10,11 @@ from metrics_extractors.source.columns import FILE_PROMISE_COLUMNS, NASA_COLUMNS
 from sdp_hook.predictors.catalog import find_model, local_overrides
 from sdp_hook.predictors.faults import FaultModel
 from sdp_hook.predictors.model_file import read_model
-from sdp_hook.training.papers.measures import auc
+from sdp_hook.training.refresh.collect import collect
 from sdp_hook.training.refresh.recipes import fit_model, model_scores
 from sdp_hook.training.refresh.replace import refresh_models
+from sdp_hook.training.risk.measures import auc
+from sdp_hook.training.tables.names import ECLIPSE_CODE_COLUMNS
 from tests.papers.samples import csv_text, dataset, metrics
 from tests.support import PROJECT, run_cli
 
@@ -100,6 +102,21 @@ def test_unlabelled_rows_are_left_out_and_a_damaged_model_is_replaced(tmp_path, 
     assert read_model(tmp_path / "out" / "faults.sdpm").meta["training_data"]["rows"] == 120
 
 
+def test_files_of_one_name_stay_apart(tmp_path):
+    for seed, release in enumerate(("v1", "v2")):
+        (tmp_path / release).mkdir()
+        (tmp_path / release / "classes.csv").write_text(csv_text(FILE_PROMISE_COLUMNS, seed=seed))
+    assert set(collect([tmp_path])["faults"].release) == {"v1/classes", "v2/classes"}
+
+
+def test_outside_a_repository_the_current_folder_holds_the_models(tmp_path):
+    text, without_git = csv_text(FILE_PROMISE_COLUMNS), {"PATH": ""}
+    before = predict(tmp_path, text).stdout
+    assert run_cli("train", "--data", "t.csv", "--jobs", 1, cwd=tmp_path).returncode == 0
+    after = run_cli("predict", "-", cwd=tmp_path, stdin=text, env=without_git).stdout
+    assert before != after == predict(tmp_path, text, "--model", ".sdp-hook/models").stdout
+
+
 def test_a_signal_other_than_size_is_learnt():
     def sample(seed):
         data = dataset(FILE_PROMISE_COLUMNS, 600, seed)
@@ -108,7 +125,7 @@ def test_a_signal_other_than_size_is_learnt():
         return data
 
     test = sample(1)
-    assert auc(test.faults > 0, model_scores(fit_model("faults", sample(0), 0), test)) > 0.9
+    assert auc(model_scores(fit_model("faults", sample(0), 0), test), test.faults > 0) > 0.9
 
 
 def test_other_outcomes_never_become_features(shared, tmp_path):
@@ -160,6 +177,13 @@ def test_predict_names_a_missing_column(tmp_path):
     result = predict(tmp_path, csv_text(PROMISE_COLUMNS).replace("cbo", "coupling"))
     assert result.returncode == 0
     assert "lacks cbo" in result.stderr
+
+
+def test_predict_says_that_eclipse_metrics_need_a_model_of_their_own(tmp_path):
+    text = csv_text(ECLIPSE_CODE_COLUMNS)
+    assert "fit one with `sdp-hook train --data`" in predict(tmp_path, text).stderr
+    refresh(tmp_path, {"e.csv": text})
+    assert predict(tmp_path, text, "--model", "out").returncode == 0
 
 
 def test_predict_never_overwrites_its_table(tmp_path):

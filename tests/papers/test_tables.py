@@ -57,7 +57,8 @@ WRONG = {
     "row 2, column loc: '1.200' could hold": "wmc;loc;max_cc;bug\n3;1.200;1;0\n",
     "row 2: .*unclosed quote": 'wmc,loc,max_cc,bug,name\n1,2,3,0,"a\n1,2,3,0,b\n',
     "no rows": "wmc,loc\n",
-    "no header": "",
+    "no header.* --level class": "",
+    "is JSON": '[\n{"wmc": 3, "loc": 1200}\n]',
     "sparse ARFF": ARFF + "{0 a}\n",
 }
 

@@ -104,11 +104,16 @@ def test_records_with_a_bug_column_train_models(repo, store, tmp_path):
         header, *rows = file.read_text().splitlines()
         labelled = [f"{row},{number // 2 % 2}" for number, row in enumerate(rows)]
         file.write_text("\n".join([f"{header},bug", *labelled]))
+    unlabelled = min((store / "records" / "classes").rglob("*.csv"))
+    header, first, *_ = unlabelled.read_text().splitlines()
+    unlabelled.with_name("later.csv").write_text(f"{header}\n{first[:-1]}")
     result = run_cli("train", "--data", store, "--out", tmp_path / "new", "--jobs", 1)
     assert result.returncode == 0, result.stderr
     new = ModelFolders(tmp_path / "new")
     rows = {name: find_model(name[:-5], new).meta["training_data"]["rows"] for name in new}
     assert rows == {"faults.sdpm": 24, "defective.sdpm": 36}
+    assert find_model("faults", new).meta["training_data"]["tables"] == [repo.path.name]
+    assert (result.stderr.count("skipped"), result.stderr.count("(1 of 61)")) == (1, 1)
 
 
 def test_predict_records_metrics_but_not_other_columns(tmp_path, store):

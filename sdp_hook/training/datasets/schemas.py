@@ -19,12 +19,14 @@ class Schema:
     size: str  # the column that ranks rows for the "size alone" baseline
     scales_with: str | None  # the column by which the model tells how much code a row has
 
-    def dataset(self, table: Table, target: str | None = None) -> Dataset:
+    def dataset(self, table: Table, target: str | None = None, name: str = "") -> Dataset:
         X, counts = table.numbers(self.features), table.outcome(target)
-        name = Path(table.origin).stem
+        name = name or Path(table.origin).stem
+        # A record may hold one commit's few rows, which make no release of their own.
+        release = np.array(table.recorded_from() or [name] * len(X))
         size = np.nan_to_num(X[:, self.features.index(self.size)]).clip(0)
         column = self.features.index(self.scales_with) if self.scales_with else None
-        data = Dataset(name, self.features, X, counts, size, np.full(len(X), name), column)
+        data = Dataset(name, self.features, X, counts, size, release, column)
         return data.rows(~np.isnan(counts))
 
 

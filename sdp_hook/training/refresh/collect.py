@@ -1,5 +1,6 @@
 """Gathers the training rows for each kind of model from files and folders."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -19,14 +20,7 @@ MIN_ROWS_EACH = 5  # faulty and clean: one for every fold of the cross-validatio
 
 def collect(paths: Sequence[Path], target: str | None = None) -> dict[str, Dataset]:
     """By kind of model. Without paths, the public datasets are downloaded."""
-    parts: dict[Schema, list[Dataset]] = {schema: [] for schema in SCHEMAS}
-    for table in _tables(paths or _public_files()):
-        if unknown := np.isnan(table.outcome(target)).sum():
-            warn(f"{table.origin}: rows with no outcome are left out ({unknown} of {len(table)})")
-        usable = matching(table, [schema.features for schema in SCHEMAS])
-        for schema in SCHEMAS:
-            if schema.features in usable:
-                parts[schema].append(schema.dataset(table, target))
+    parts = _by_schema(paths or _public_files(), target)
     datasets: dict[str, Dataset] = {}
     for schema in filter(parts.get, SCHEMAS):
         if schema.kind in datasets:
@@ -43,21 +37,43 @@ def collect(paths: Sequence[Path], target: str | None = None) -> dict[str, Datas
     return datasets
 
 
+def _by_schema(paths: Sequence[Path], target: str | None) -> dict[Schema, list[Dataset]]:
+    parts: dict[Schema, list[Dataset]] = {schema: [] for schema in SCHEMAS}
+    rows = unlabelled = 0
+    for name, table in _tables(paths):
+        rows += len(table)
+        unlabelled += np.isnan(table.outcome(target)).sum()
+        usable = matching(table, [schema.features for schema in SCHEMAS])
+        for schema in SCHEMAS:
+            if schema.features in usable:
+                parts[schema].append(schema.dataset(table, target, name))
+    if unlabelled:
+        warn(f"rows with no outcome are left out ({unlabelled:,} of {rows:,})")
+    return parts
+
+
 def _public_files() -> list[Path]:
     sources = [source for source in public_sources() if source.use == "train"]
     folder = download(sources)
     return sorted((folder / source.path for source in sources), key=Path.as_posix)
 
 
-def _tables(paths: Sequence[Path]) -> Iterator[Table]:
+def _tables(paths: Sequence[Path]) -> Iterator[tuple[str, Table]]:
+    """Each is named after its file, and its folder too where files share a name."""
     found = {file.resolve(): (file, path) for path in paths for file in _files(path)}
-    for file, given in found.values():
+    stems = Counter(file.stem for file, _ in found.values())
+    skipped = []
+    for place, (file, given) in found.items():
+        name = f"{place.parent.name}/{file.stem}" if stems[file.stem] > 1 else file.stem
         try:
-            yield read_table(file)
+            yield name, read_table(file)
         except NoMetricsError:
             if file == given:
                 raise
-            warn(f"{file} is not a table of metrics; skipped")
+            skipped.append(file)
+    if skipped:
+        more = f" and {len(skipped) - 1:,} more" if skipped[1:] else ""
+        warn(f"skipped {skipped[0]}{more}: no class or function metrics")
 
 
 def _files(path: Path) -> list[Path]:
