@@ -20,9 +20,6 @@ inputs:
   model:
     description: A folder of models in the base branch, or the URL of a model store.
     default: ""
-  packages:
-    description: Python packages that the model store's URL needs, such as s3fs.
-    default: ""
   path:
     description: Where the repository is checked out, if not at the top of the workspace.
     default: .
@@ -66,7 +63,6 @@ runs:
       env:
         SDP_PYTHON: ${{ steps.python.outputs.python-path }}
         SDP_MODEL: ${{ inputs.model }}
-        SDP_PACKAGES: ${{ inputs.packages }}
       run: |
         # In a container or on a self-hosted runner, this Python cannot find its library unaided.
         export LD_LIBRARY_PATH="${SDP_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
@@ -84,7 +80,6 @@ runs:
         LD_LIBRARY_PATH: ${{ steps.locate.outputs.libraries }}
         SDP_PYTHON: ${{ steps.python.outputs.python-path }}
         SDP_MODEL: ${{ inputs.model }}
-        SDP_PACKAGES: ${{ inputs.packages }}
       run: '"$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/integrations/github/install.py" install'
 
     # Caches are saved here and not after the job, when later steps could have changed them.

@@ -15,7 +15,7 @@ from pathlib import Path
 
 _PROJECT = Path(__file__).resolve().parents[3]
 _PACKAGES = ("sdp_hook", "metrics_extractors", "models")
-_FILES = ("pyproject.toml", "README.md", "LICENSE")
+_FILES = ("pyproject.toml", "README.md", "LICENSE", "constraints.txt")
 
 
 def leave_the_checkout() -> None:
@@ -38,8 +38,9 @@ def _sources() -> list[Path]:
 
 
 def _requirements() -> list[str]:
+    """Pinned, so that a workflow that names a commit runs the versions tested with it."""
     extras = "[store]" if "://" in os.environ.get("SDP_MODEL", "") else ""
-    return [f".{extras}", *os.environ.get("SDP_PACKAGES", "").split()]
+    return [f".{extras}", "--constraint", "constraints.txt"]
 
 
 def _cache_key() -> str:
