@@ -10,9 +10,7 @@ from sdp_hook.predictors.model_file import Array
 # What naive Bayes, the network and the tree say (True is defective), and what follows from it.
 RULES = {votes: sum(votes) >= 2 for votes in product((False, True), repeat=3)}
 
-Ramp = tuple[
-    float, float
-]  # the two values between which a membership goes from one end to the other
+Ramp = tuple[float, float]  # between these, a membership goes from one end to the other
 
 
 @dataclass(frozen=True)

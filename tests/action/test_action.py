@@ -49,6 +49,14 @@ def test_a_pull_request_gets_the_result_of_a_full_clone(repo, run, github):
     assert not github.requests
 
 
+@pytest.mark.parametrize("omitted", ["blob:none", "tree:0"])
+def test_so_does_a_partial_checkout(repo, job, tmp_path, omitted):
+    payload = open_pull_request(repo)
+    checkout = check_out(repo, tmp_path / "checkout", MERGE, f"--filter={omitted}")
+    report = job.run(checkout, "pull_request", payload, MERGE).report
+    assert report == repo.report("check", "--base", "main", "--head", "refs/pull/7/head")
+
+
 def test_a_second_run_reuses_the_index_and_the_comment(repo, run, github):
     payload = open_pull_request(repo)
     first = run(payload, {"comment": "true"})

@@ -41,7 +41,7 @@ def run() -> None:
         warn("the ref was deleted, so there is nothing to score")
         set_outputs({"level": "low", "risk": "0", "gate": "off"})
         return
-    report, settings = _score(remote.repository, span, inputs.model)
+    report, settings = _score(remote.for_scoring(), span, inputs.model)
     api = Api(os.environ["GITHUB_API_URL"], os.environ["GITHUB_REPOSITORY"], inputs.token)
     gate = decide_gate(report, inputs.fail_on or settings.fail_on, inputs.waive_label, event, api)
 

@@ -15,6 +15,7 @@ _QUIET_FETCH = (
     "--no-write-fetch-head",
     "--no-auto-gc",
 )
+_NOT_PARTIAL = {"remote.origin.promisor": "false", "remote.origin.partialclonefilter": ""}
 
 
 class Remote:
@@ -23,6 +24,7 @@ class Remote:
     def __init__(self, repository: Repository, token: str) -> None:
         self.repository = repository
         self._env = _online_environment(repository, token)
+        self._fetch_failed = False
 
     def tip(self, ref: str) -> str | None:
         """Where a ref points now, if it exists and the remote answers."""
@@ -48,7 +50,15 @@ class Remote:
                 remedy = "give the job `contents: read`, or check out with `fetch-depth: 0`"
                 raise GitError(f"{error}; {remedy}") from error
             warn(str(error))
+            self._fetch_failed = True
         self.repository = Repository(repository.root)
+
+    def for_scoring(self) -> Repository:
+        """A partial clone that has had its files fetched is read as the full one it now is."""
+        repository = Repository(self.repository.root)
+        if self.repository.is_partial and not self._fetch_failed:
+            repository.env = _with_settings(repository.env, _NOT_PARTIAL)
+        return repository
 
     def offers(self, commit: str) -> bool:
         """Fetches a commit that the remote may have dropped."""
@@ -81,7 +91,11 @@ def _online_environment(repository: Repository, token: str) -> dict[str, str]:
         credential = base64.b64encode(f"x-access-token:{token}".encode()).decode()
         settings[header] = f"AUTHORIZATION: basic {credential}"
     env = repository.env | {"GIT_ALLOW_PROTOCOL": "https:http:ssh:file", "GIT_TERMINAL_PROMPT": "0"}
+    return _with_settings(env, settings)
+
+
+def _with_settings(env: dict[str, str], settings: dict[str, str]) -> dict[str, str]:
     first = int(env.get("GIT_CONFIG_COUNT") or 0)
     for number, (key, value) in enumerate(settings.items(), first):
-        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        env = env | {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return env | {"GIT_CONFIG_COUNT": str(first + len(settings))}
