@@ -1,11 +1,15 @@
 """Messages and progress on stderr, and making users' text safe to print."""
 
+import errno
+import io
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TextIO
+from typing import Any, TextIO
+
+from metrics_extractors.errors import UserError
 
 Progress = Callable[[int, int], None]  # called with (done, total)
 
@@ -19,6 +23,40 @@ def inert(text: str) -> str:
     # GitHub's runner obeys `##[` anywhere in a line, Azure's `##vso[`, and `::` at the start.
     text = text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
     return text.replace("::", "\\::", 1) if text.lstrip().startswith("::") else text
+
+
+class _Outlet(io.FileIO):
+    """Once a write fails, the rest is dropped. Only the loss of a wanted result is an error."""
+
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError as error:
+            with io.FileIO(os.devnull, "w") as sink:
+                os.dup2(sink.fileno(), self.fileno())
+            reader_left = error.errno in (errno.EPIPE, errno.EINVAL)  # the latter on Windows
+            if self.fileno() == 1 and not reader_left:
+                raise UserError(f"cannot write to standard output: {error.strerror}") from error
+            return len(content)
+
+
+def prepare_streams() -> None:
+    """UTF-8 in any locale, and an exit code that does not depend on anyone's listening."""
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
+
+
+def _prepared(stream: TextIO | None) -> TextIO:
+    if stream is None:  # it was closed from the start
+        raw: Any = io.FileIO(os.devnull, "w")
+    elif isinstance(stream, io.TextIOWrapper) and stream.isatty():
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return stream
+    else:
+        raw = _Outlet(stream.fileno(), "w", closefd=False)
+    return io.TextIOWrapper(
+        io.BufferedWriter(raw), "utf-8", "backslashreplace", line_buffering=True
+    )
 
 
 def warn(message: str) -> None:

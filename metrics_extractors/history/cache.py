@@ -5,7 +5,7 @@ import sys
 
 from metrics_extractors.history.clones import is_partial
 from metrics_extractors.history.git import Repository
-from metrics_extractors.history.storage import read_parts, remove_abandoned, write_parts
+from metrics_extractors.history.storage import read_parts, write_parts
 from metrics_extractors.history.tables import Tables
 
 # A checksum of the modules that decide what is stored. A test says when it must change.
@@ -46,7 +46,6 @@ class TableCache:
         columns = [memoryview(column).cast("B") for column in self.tables.columns()]
         if not self._base_name or sum(map(len, columns)) - sum(self._base_sizes) > _TAIL_BYTES:
             self._base_name, self._base_sizes = os.urandom(16), list(map(len, columns))
-            remove_abandoned(self.folder)
             self._write("base", self.key, self._base_name, columns)
         tail = [column[size:] for column, size in zip(columns, self._base_sizes, strict=True)]
         waypoints = "\n".join(" ".join(commits) for commits in self.waypoints)

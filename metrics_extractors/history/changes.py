@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from metrics_extractors.history.git import GitError, Repository, decode, encode
+from metrics_extractors.history.git import GitError, Repository, decode, encode, native
 from metrics_extractors.history.trees import (
     KIND_OF_MODE,
     Tree,
@@ -109,7 +109,7 @@ def worktree_change(repository: Repository, buffers: Mapping[str, bytes] | None 
     changed = _against_parents(_without_filters(repository), parents, command)
     entries = {entry.file.path: entry for entry in changed}
     for path in untracked_paths(repository):
-        file = TreeFile(path, kind_on_disk(repository.root / path), None)
+        file = TreeFile(path, kind_on_disk(repository.location(path)), None)
         entries[path] = replace(entries.get(path, Entry(file, None, None)), file=file)
     ordered = tuple(entries[path] for path in sorted(entries))
     change = Change("worktree", ordered, Tree(), parents, current_author(repository))
@@ -126,7 +126,7 @@ def with_buffers(repository: Repository, saved: Change, buffers: Mapping[str, by
         file = TreeFile(path, "file", None)
         if path in entries and entries[path].file.kind in ("file", "deleted"):
             entries[path] = replace(entries[path], file=file)
-        elif path not in entries and kind_on_disk(repository.root / path) == "deleted":
+        elif path not in entries and kind_on_disk(repository.location(path)) == "deleted":
             entries[path] = Entry(file, None, None)
     ordered = tuple(entries[path] for path in sorted(entries))
     return replace(saved, entries=ordered, tree=Tree(buffers=buffers))
@@ -163,7 +163,7 @@ def worktree_files(repository: Repository) -> list[TreeFile]:
         "diff-files", "-z", "--name-only", "--ignore-submodules"
     )
     for path in records(touched) + untracked_paths(repository):
-        files[path] = TreeFile(path, kind_on_disk(repository.root / path), None)
+        files[path] = TreeFile(path, kind_on_disk(repository.location(path)), None)
     return [file for _, file in sorted(files.items()) if file.kind != "deleted"]
 
 
@@ -195,7 +195,7 @@ def _without_filters(repository: Repository) -> Repository:
     quiet = copy.copy(repository)
     quiet.env = repository.env | {"GIT_CONFIG_COUNT": str(first + len(keys))}
     for number, key in enumerate(keys, first):
-        quiet.env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+        quiet.env |= {f"GIT_CONFIG_KEY_{number}": native(key), f"GIT_CONFIG_VALUE_{number}": ""}
     return quiet
 
 

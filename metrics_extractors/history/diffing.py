@@ -6,12 +6,11 @@ from the repository's attributes and config, so that the same texts always give 
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from metrics_extractors.history.git import git_environment, run_git
+from metrics_extractors.history.scratch import scratch_folder
 
 _HEADERS = re.compile(
     rb"\ndiff --git a/old/(\d+) |\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@",
@@ -41,18 +40,19 @@ def diff_texts(pairs: Sequence[tuple[bytes, bytes]]) -> list[list[Hunk]]:
 
 
 def _diff(pairs: dict[int, tuple[bytes, bytes]]) -> dict[int, list[Hunk]]:
-    with tempfile.TemporaryDirectory(prefix="sdp-hook-") as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         for side, label in enumerate(("old", "new")):
             (folder / label).mkdir()
             for index, pair in pairs.items():
                 (folder / label / str(index)).write_bytes(pair[side])
         isolated = {
+            "GIT_ATTR_NOSYSTEM": "1",
             "GIT_CONFIG_COUNT": "0",
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_PARAMETERS": "",
             "GIT_DIR": str(folder / "none"),
+            "XDG_CONFIG_HOME": str(folder / "none"),  # holds the user's attributes
         }
         return parse_hunks(run_git(_DIFF, folder, git_environment() | isolated, ok=(0, 1)))
 

@@ -7,13 +7,16 @@ from functools import partial
 from itertools import starmap
 from typing import NamedTuple
 
-from metrics_extractors.history.git import GitError, Repository, decode
+from metrics_extractors.history.git import GitError, Repository, decode, native
 from metrics_extractors.history.records import DIFF_TREE, FIND_RENAMES
 from metrics_extractors.history.streaming import read_each, stream
 
 # No line of a patch starts with this, since each starts with its sign.
 _COMMIT_MARK = b"\n\x01"
-_PATCH = ("--raw", "-p", "-w", "--text", "--full-index", "--format=%n%x01%H")
+_PATCH = (
+    *("--raw", "-p", "-w", "--text", "--full-index", "--format=%n%x01%H"),
+    "--diff-algorithm=myers",  # whatever the attributes choose
+)
 # Without context, a combined diff hides lines inside its hunks.
 _OF_COMMITS, _OF_MERGES = ("-U0",), ("-c", "-U1")
 
@@ -124,7 +127,8 @@ class PatchReader:
         self._args = ("--no-literal-pathspecs", *DIFF_TREE, *FIND_RENAMES, *_PATCH, *style, "--")
 
     def _read(self, pathspecs: Sequence[str], commits: Sequence[str]) -> Iterator[list[FilePatch]]:
-        texts = stream(self._repository, (*self._args, *pathspecs), commits, _COMMIT_MARK)
+        args = (*self._args, *map(native, pathspecs))
+        texts = stream(self._repository, args, commits, _COMMIT_MARK)
         return map(_parse_commit, filter(bytes.strip, texts))
 
     def _read_alone(self, commit: str, path: str) -> list[FilePatch]:

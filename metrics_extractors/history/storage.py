@@ -22,7 +22,7 @@ def _checksum(content: memoryview) -> int:
 
 
 def _total(parts: Sequence[memoryview]) -> int:
-    return sum(map(_checksum, parts)) % 2**63
+    return sum(map(_checksum, parts)) % 2**64
 
 
 def _padded(size: int) -> int:
@@ -47,6 +47,7 @@ def write_parts(path: Path, parts: Sequence[memoryview]) -> None:
     temporary = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(path.parent)
         try:
             with temporary.open("wb") as file:
                 file.write(np.array([_total(parts), *map(len, parts)], "<u8").tobytes())
@@ -58,9 +59,9 @@ def write_parts(path: Path, parts: Sequence[memoryview]) -> None:
             temporary.unlink(missing_ok=True)
 
 
-def remove_abandoned(folder: Path) -> None:
+def _remove_abandoned(folder: Path) -> None:
     """Clears away what killed writers left."""
     with suppress(OSError):
-        for path in folder.glob("*.tmp"):
-            if path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+        for path in folder.iterdir():
+            if path.suffix == ".tmp" and path.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                 path.unlink()

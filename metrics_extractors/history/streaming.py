@@ -4,11 +4,10 @@ import copy
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
-from subprocess import Popen
 from threading import Thread, Timer
 from typing import TypeVar
 
-from metrics_extractors.history.git import GitError, Repository, decode
+from metrics_extractors.history.git import GitError, GitStopped, Repository, RunningGit
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # called with (done, total)
@@ -25,9 +24,8 @@ def check_deadline(deadline: float | None) -> None:
         raise OutOfTime
 
 
-def _feed(process: Popen[bytes], commits: Sequence[str]) -> None:
-    assert process.stdin
-    with suppress(OSError, ValueError), process.stdin as requests:
+def _feed(git: RunningGit, commits: Sequence[str]) -> None:
+    with suppress(OSError, ValueError), git.requests as requests:
         requests.write("".join(f"{commit}\n" for commit in commits).encode())
 
 
@@ -37,22 +35,21 @@ def _chunks(
     check_deadline(deadline)
     buffered = copy.copy(repository)
     buffered.env = repository.env | {"GIT_FLUSH": "0"}  # or git writes to a pipe commit by commit
-    with buffered.start(*args) as process:
-        assert process.stdout and process.stderr
-        Thread(target=_feed, args=(process, commits), daemon=True).start()
-        alarm = Timer((deadline or 0) - time.monotonic(), process.kill)
+    with buffered.start(*args) as git:
+        Thread(target=_feed, args=(git, commits), daemon=True).start()
+        alarm = Timer((deadline or 0) - time.monotonic(), git.kill)
         alarm.daemon = True
         if deadline is not None:
             alarm.start()
         try:
-            while chunk := process.stdout.read(_CHUNK_BYTES):
+            while chunk := git.answers.read(_CHUNK_BYTES):
                 yield chunk
-            complaint = " ".join(decode(process.stderr.read()).split())
+            git.finish()
+        except (GitError, GitStopped):
+            check_deadline(deadline)
+            raise
         finally:
             alarm.cancel()
-        if process.wait():
-            check_deadline(deadline)
-            raise GitError(f"git could not read the history: {complaint}")
 
 
 def stream(

@@ -2,15 +2,17 @@
 
 import os
 import stat
-import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from metrics_extractors.history.git import Repository, decode, encode, run_git
+from metrics_extractors.errors import UserError
+from metrics_extractors.history.git import Repository, decode, encode, native, run_git
 from metrics_extractors.history.objects import ObjectReader
+from metrics_extractors.history.scratch import scratch_folder
 
 Kind = Literal["file", "symlink", "submodule", "deleted", "unmerged"]
 KIND_OF_MODE: dict[str, Kind] = {"120000": "symlink", "160000": "submodule", "000000": "deleted"}
@@ -37,18 +39,36 @@ class TreeReader(ObjectReader):
         super().__init__(repository)
         self.repository = repository
 
-    def read_path(self, tree: Tree, path: str, limit: int = _MAX_SETTINGS_BYTES) -> bytes | None:
-        """A file's first `limit` bytes, or None if the tree has no such file."""
+    def read_path(self, tree: Tree, path: str, limit: int | None = None) -> bytes | None:
+        """A file's first `limit` bytes, or all of a settings file; None if there is none."""
+        if limit is None:
+            content = self.read_path(tree, path, _MAX_SETTINGS_BYTES + 1)
+            if len(content or b"") > _MAX_SETTINGS_BYTES:
+                raise UserError(f"{path} is over the {_MAX_SETTINGS_BYTES >> 20} MiB limit")
+            return content
         if tree.commit or tree.staged:
             name = f"{tree.commit or ':0'}:{path}"
             return None if "\n" in path else self.read(name, limit)
         if path in tree.buffers:
             return tree.buffers[path][:limit]
-        location = self.repository.root / path
-        if kind_on_disk(location) != "file":
-            return None
-        with location.open("rb") as file:
-            return file.read(min(limit, os.fstat(file.fileno()).st_size))
+        return self._read_work_tree(path, limit)
+
+    def _read_work_tree(self, path: str, limit: int) -> bytes | None:
+        location = self.repository.location(path)
+        kind = kind_on_disk(location)
+        if kind == "symlink":  # as in a commit, it is followed within the repository
+            location = Path(os.path.realpath(location))
+            kind = kind_on_disk(location) if location.is_relative_to(self.repository.root) else kind
+        if kind == "file":
+            with location.open("rb") as file:
+                return file.read(min(limit, os.fstat(file.fileno()).st_size))
+        staged = self.repository.is_sparse and self.read_path(Tree(staged=True), path, limit)
+        return staged if staged and path in self._not_checked_out else None
+
+    @cached_property
+    def _not_checked_out(self) -> frozenset[str]:
+        tagged = records(self.repository.run("ls-files", "-z", "-t"))
+        return frozenset(line[2:] for line in tagged if line.startswith("S"))
 
     def read_file(self, tree: Tree, file: TreeFile, limit: int) -> bytes | None:
         return self.read(file.blob, limit) if file.blob else self.read_path(tree, file.path, limit)
@@ -74,20 +94,22 @@ def _check_attributes(
     repository: Repository, rules: Mapping[str, bytes], paths: Collection[str]
 ) -> dict[str, dict[str, bool]]:
     # Before 2.40 git reads attributes only from the work tree or the index, so lend it a work tree.
-    with tempfile.TemporaryDirectory(prefix="sdp-hook-") as name:
-        folder = Path(name).resolve()
+    with scratch_folder() as folder:
         for path, text in rules.items():
-            target = (folder / path).resolve()
+            target = (folder / native(path)).resolve()
             if text and target.is_relative_to(folder):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(text)
         env = repository.env | {
+            "GIT_ATTR_NOSYSTEM": "1",
             "GIT_DIR": str(repository.git_dir),
             "GIT_INDEX_FILE": str(folder / ".git"),
             "GIT_WORK_TREE": str(folder),
         }
         question = ["check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored"]
-        answer = run_git(question, folder, env, encode("".join(f"{path}\0" for path in paths)))
+        # One person's attributes would give them another report than their team gets.
+        args = ["-c", f"core.attributesFile={os.devnull}", *question]
+        answer = run_git(args, folder, env, encode("".join(f"{path}\0" for path in paths)))
     fields = iter(decode(answer).split("\0"))
     marks: dict[str, dict[str, bool]] = {}
     for path, attribute, value in zip(fields, fields, fields, strict=False):
@@ -119,7 +141,7 @@ def untracked_paths(repository: Repository) -> list[str]:
 
 
 def commit_files(repository: Repository, commit: str, paths: Sequence[str] = ()) -> list[TreeFile]:
-    listing = repository.run("ls-tree", "-rz", "--full-tree", commit, "--", *paths)
+    listing = repository.run("ls-tree", "-rz", "--full-tree", commit, "--", *map(native, paths))
     files = []
     for record in records(listing):
         about, _, path = record.partition("\t")

@@ -1,7 +1,6 @@
 """The command line. A command's module is imported only when that command runs."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from typer.core import TyperGroup
 
 from metrics_extractors.errors import UserError
 from sdp_hook import __version__
-from sdp_hook.terminal import warn
+from sdp_hook.terminal import prepare_streams, warn
 
 # Each names a module of this package whose `app` is the command.
 COMMANDS = (
@@ -98,9 +97,7 @@ def main() -> None:
     # The matrices are small: a BLAS thread pool costs more to start than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # importing and parsing make many objects, and few cycles
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    prepare_streams()
     try:
         app(prog_name="sdp-hook")
     except Exception as error:

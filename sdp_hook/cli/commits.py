@@ -52,7 +52,10 @@ def commits(
         asked = commits_in(repository, revisions)
     cut_off = {commit.id for commit in asked if lacks_parents(repository, commit)}
     for commit_id in sorted(cut_off):
-        warn(f"skipped {commit_id[:10]}: its parent is missing; run `git fetch --deepen=1`")
+        problem = f"{commit_id[:10]}: its parent is missing; run `git fetch --deepen=1`"
+        if fail_on in ("medium", "high"):
+            raise UserError(f"the gate cannot judge {problem}")
+        warn(f"skipped {problem}")
     asked = [commit for commit in asked if commit.id not in cut_off]
     reports = []
     with progress_bar("Scoring commits") as progress:

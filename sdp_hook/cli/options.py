@@ -10,8 +10,9 @@ import typer
 from typer.core import TyperCommand
 
 from metrics_extractors.errors import UserError
-from metrics_extractors.history.git import Repository
+from metrics_extractors.history.git import Repository, decode
 from sdp_hook.reports import Format, render
+from sdp_hook.reports.summary import gate_cause
 from sdp_hook.scoring.ranking import trips_gate
 from sdp_hook.scoring.report import RankBy, Report
 from sdp_hook.settings import FailOn
@@ -64,17 +65,29 @@ def _repository_path(root: Path, typed: str) -> str:
     path = Path(os.path.abspath(typed))  # noqa: PTH100 - a symlink must keep its own name
     for candidate in (path, path.parent.resolve() / path.name, path.resolve()):
         if candidate.is_relative_to(root):
-            return "/".join(candidate.relative_to(root).parts)
+            return decode(os.fsencode("/".join(candidate.relative_to(root).parts)))
     raise UserError(f"{typed} is outside the repository at {root}")
 
 
 def emit(text: str, output: Path | None) -> None:
     if output:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text(text, "utf-8", "backslashreplace", newline="")
+        _write_whole(text.encode("utf-8", "backslashreplace"), output)
     else:
         sys.stdout.write(text)
         sys.stdout.flush()
+
+
+def _write_whole(content: bytes, output: Path) -> None:
+    """In place, since it may be a pipe or a device. Half a report would pass for a whole one."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    file = output.open("wb")
+    try:
+        with file:
+            file.write(content)
+    except OSError as error:
+        if output.is_file() and not output.is_symlink():
+            output.unlink()
+        raise UserError(f"cannot write {output}: {error.strerror}") from error
 
 
 def emit_report(report: Report, format_name: Format, top: int | None, output: Path | None) -> None:
@@ -93,7 +106,7 @@ def listed_files(format_name: Format, top: int | None, setting: int | None) -> i
 
 def apply_gate(report: Report, fail_on: FailOn) -> None:
     if trips_gate(report, fail_on):
-        warn(f"the level is {report.level}, and fail-on is {fail_on}")
+        warn(gate_cause(report, fail_on))
         raise typer.Exit(1)
 
 

@@ -35,7 +35,7 @@ exit {missing_status}
 
 def hook_path(repository: Repository) -> Path:
     folder = repository.text("rev-parse", "--git-path", "hooks")  # follows core.hooksPath
-    return repository.root / folder / "pre-commit"
+    return repository.location(folder) / "pre-commit"
 
 
 def install_hook(repository: Repository, fail_on: str | None = None) -> list[str]:

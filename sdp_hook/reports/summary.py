@@ -1,7 +1,13 @@
 """Wording that every format shares."""
 
+from sdp_hook.scoring.ranking import reaches, unscored
 from sdp_hook.scoring.report import FileReport, Report
 from sdp_hook.scoring.wording import count, percent
+from sdp_hook.settings import FailOn
+from sdp_hook.terminal import inert
+
+_NAMED_FILES = 3
+_NAME_LENGTH = 120
 
 
 def is_notable(file: FileReport) -> bool:
@@ -9,7 +15,37 @@ def is_notable(file: FileReport) -> bool:
 
 
 def headline(report: Report) -> str:
-    """Such as "1 of 4 changed files needs a close look"."""
+    """Such as "1 of 4 changed files needs a close look". It never passes over unscored source."""
+    gaps = _gaps(report)
+    if gaps and not report.files:
+        return gaps
+    return f"{_verdict(report)}; {gaps}" if gaps else _verdict(report)
+
+
+def gate_cause(report: Report, fail_on: FailOn) -> str:
+    """Why the gate tripped."""
+    if reaches(report, fail_on):
+        return f"the level is {report.level}, and fail-on is {fail_on}"
+    return f"{_gaps(report)}, and fail-on is {fail_on}; the `exclude` setting lets a file through"
+
+
+def _gaps(report: Report) -> str:
+    entries = unscored(report)
+    named = [
+        f"{_code_span(entry.path)} ({entry.reason.partition(';')[0].partition(':')[0]})"
+        for entry in entries[:_NAMED_FILES]
+    ]
+    more = f" and {len(entries) - len(named):,} more" if len(entries) > len(named) else ""
+    return f"could not score {', '.join(named)}{more}" if named else ""
+
+
+def _code_span(path: str) -> str:
+    """Inert as it stands, in a terminal and in Markdown."""
+    shown = inert(path if len(path) <= _NAME_LENGTH else f"...{path[-_NAME_LENGTH:]}")
+    return "`" + shown.replace("`", "\\x60").replace("<", "\\x3c") + "`"
+
+
+def _verdict(report: Report) -> str:
     noun = "file" if report.mode == "scan" else "changed file"
     files = count(len(report.files), noun)
     if not report.files:

@@ -17,6 +17,7 @@ from metrics_extractors.history.trees import TreeReader
 from metrics_extractors.source.classify import MAX_BYTES, is_test, skip_reason
 from metrics_extractors.source.text import normalise
 from sdp_hook.scoring.code import Code, measured
+from sdp_hook.scoring.ranking import MERGED_CLEANLY
 from sdp_hook.scoring.report import Skipped
 from sdp_hook.scoring.selection import Selection, Unscorable, read_source
 
@@ -139,7 +140,7 @@ def read_edits(
         elif tests or not is_test(path):
             try:
                 loaded.append(_load(reader, change, entry, selection.marks.get(path, {})))
-            except UserError as error:
+            except Unscorable as error:
                 skipped.append(Skipped(path, str(error)))
     known = {} if known is None else known
     for texts, hunks in _diff([texts for texts in loaded if texts not in known]):
@@ -156,10 +157,15 @@ def read_edits(
 def _load(reader: TreeReader, change: Change, entry: Entry, overruled: Collection[str]) -> _Texts:
     blobs = (entry.old_blob, *entry.other_blobs)
     parents = [reader.read(blob, MAX_BYTES + 1) if blob else b"" for blob in blobs]
-    if parents[0] and not skip_reason(entry.file.path, parents[0]):
-        # A marker or a long line added to ordinary source must not take it past a gate.
+    # A marker, a long line or a NUL added to ordinary source must not take it past a gate.
+    if was_ordinary := parents[0] and not skip_reason(entry.file.path, parents[0]):
         overruled = [*overruled, "generated", "minified"]
-    new = read_source(reader, change.tree, entry.file, overruled)
+    try:
+        new = read_source(reader, change.tree, entry.file, overruled)
+    except Unscorable as error:
+        if was_ordinary and str(error) == "binary":
+            raise Unscorable("turned binary") from error
+        raise
     return _Texts(entry, new, tuple(map(_earlier_text, parents)))
 
 
@@ -179,7 +185,7 @@ def _diff(loaded: list[_Texts]) -> Iterator[tuple[_Texts, list[Hunk]]]:
 def _measure(texts: _Texts, hunks: list[Hunk]) -> list[Edit]:
     entry, path = texts.entry, texts.entry.file.path
     if not hunks and entry.other_blobs:
-        raise Unscorable("merged without changes of its own")
+        raise Unscorable(MERGED_CLEANLY)
     if not hunks and entry.file.blob is None and entry.old_path == path:
         return []  # only its timestamp differs from the index
     new = measured(path, texts.new)

@@ -2,8 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from sdp_hook.scoring.report import LEVELS, FileReport, Level, RankBy, Report
+from metrics_extractors.source.classify import is_test
+from sdp_hook.scoring.report import LEVELS, FileReport, Level, RankBy, Report, Skipped
 from sdp_hook.settings import FailOn
+
+MERGED_CLEANLY = "merged without changes of its own"
+# Any other reason for skipping a file, a future one too, means that it ought to have been scored.
+_NOTHING_TO_SCORE = frozenset(
+    {"deleted", "symlink", "submodule", "unmerged", "unchanged", MERGED_CLEANLY}
+    | {"excluded", "generated", "vendored", "minified", "binary", "lfs pointer", "not source code"}
+)
 
 _MEASURES: dict[RankBy, Callable[[FileReport], float]] = {
     "risk": lambda file: file.risk,
@@ -23,5 +31,18 @@ def overall_level(files: Sequence[FileReport]) -> Level:
     return max((file.level for file in files if not file.test), key=LEVELS.index, default="low")
 
 
-def trips_gate(report: Report, fail_on: FailOn) -> bool:
+def unscored(report: Report) -> list[Skipped]:
+    """The source files, tests aside, that could not be scored: their risk is unknown, not low."""
+    return [
+        entry
+        for entry in report.skipped
+        if entry.reason not in _NOTHING_TO_SCORE and not is_test(entry.path)
+    ]
+
+
+def reaches(report: Report, fail_on: FailOn) -> bool:
     return fail_on != "never" and LEVELS.index(report.level) >= LEVELS.index(fail_on)
+
+
+def trips_gate(report: Report, fail_on: FailOn) -> bool:
+    return reaches(report, fail_on) or (fail_on != "never" and bool(unscored(report)))

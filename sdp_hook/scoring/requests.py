@@ -50,7 +50,7 @@ def check_paths(scorer: Scorer, change: Change, paths: Sequence[str]) -> Report:
     if paths and len(unchanged) == len(paths):
         return scorer.scan(change.tree.commit, paths)
     for path in unchanged:
-        if not change.tree.commit and not (scorer.repository.root / path).exists():
+        if not change.tree.commit and not scorer.repository.location(path).exists():
             raise UserError(f"{path} is not in the repository; check its spelling")
     report = scorer.check(change, paths)
     return replace(

@@ -1,7 +1,6 @@
-"""The scan's cache: one compressed JSON file, replaced whole."""
+"""The scan's cache: a stamp and compressed JSON, in one file."""
 
 import json
-import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from metrics_extractors.history.git import Repository
+from metrics_extractors.history.storage import read_parts, write_parts
 from metrics_extractors.source.measure import METRICS_VERSION
 from sdp_hook import __version__
 from sdp_hook.predictors.model_file import model_bytes
@@ -23,7 +23,7 @@ def scan_cache(repository: Repository, models: Sequence[PaperModels]) -> Iterato
     """Entries to read and add to. They are saved on the way out, after an interruption too."""
     path = repository.cache_dir / "scan"
     checksums = [zlib.crc32(model_bytes(file)) for papers in models for file in papers.files]
-    stamp = [__version__, METRICS_VERSION, FEATURE_VERSION, *checksums]
+    stamp = repr([__version__, METRICS_VERSION, FEATURE_VERSION, *checksums]).encode()
     entries = _load(path, stamp)
     known = len(entries)
     try:
@@ -35,20 +35,13 @@ def scan_cache(repository: Repository, models: Sequence[PaperModels]) -> Iterato
             _save(path, stamp, dict(list(entries.items())[excess:]))
 
 
-def _load(path: Path, stamp: list[Any]) -> dict[str, Any]:
-    with suppress(OSError, zlib.error, ValueError):
-        saved_stamp, entries = json.loads(zlib.decompress(path.read_bytes()))
-        if saved_stamp == stamp:
-            return dict(entries)
+def _load(path: Path, stamp: bytes) -> dict[str, Any]:
+    if (saved := read_parts(path, 2)) and saved[0] == stamp:
+        with suppress(zlib.error):
+            return dict(json.loads(zlib.decompress(saved[1])))
     return {}
 
 
-def _save(path: Path, stamp: list[Any], entries: dict[str, Any]) -> None:
-    draft = path.with_suffix(f".{os.urandom(6).hex()}")
-    with suppress(OSError):
-        path.parent.mkdir(exist_ok=True)
-        try:
-            draft.write_bytes(zlib.compress(json.dumps([stamp, entries]).encode(), 1))
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+def _save(path: Path, stamp: bytes, entries: dict[str, Any]) -> None:
+    content = zlib.compress(json.dumps(entries).encode(), 1)
+    write_parts(path, [memoryview(stamp), memoryview(content)])

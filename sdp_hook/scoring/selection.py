@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from metrics_extractors.errors import UserError
 from metrics_extractors.history.trees import Tree, TreeFile, TreeReader
-from metrics_extractors.source.classify import MAX_BYTES, language_of, skip_reason
+from metrics_extractors.source.classify import MAX_BYTES, extension_of, language_of, skip_reason
 from metrics_extractors.source.text import normalise
 from sdp_hook.settings import Settings
 
@@ -51,8 +51,13 @@ def read_source(
         raise Unscorable("content missing from this clone")
     if not language_of(file.path, content[:_SHEBANG_BYTES]):
         raise Unscorable(NOT_SOURCE)
-    if (reason := skip_reason(file.path, content)) and reason not in overruled:
+    # The path was judged before, and must not hide what the content shows. Size comes last, since
+    # a huge generated file or a video named `.ts` is no source that went unscored.
+    reason = skip_reason(f"_.{extension_of(file.path)}", content[:MAX_BYTES])
+    if reason and reason not in overruled:
         raise Unscorable(reason)
+    if len(content) > MAX_BYTES:
+        raise Unscorable("too large")
     return normalise(content)
 
 
