@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from metrics_extractors.source.classify import MAX_BYTES
 from sdp_hook.predictors.catalog import prebuilt_folder
 from tests.action.changes import POOL, STRICT, open_pull_request
 from tests.action.github_server import TOKEN
@@ -106,6 +107,15 @@ def test_the_label_waives_the_gate(repo, run, github, now, in_payload, api_works
     outcome = run(payload, {"fail-on": "High", "waive-label": "risk-ok"})
     assert (outcome.code, outcome.outputs["gate"]) == (int(gate == "failed"), gate)
     assert f"Gate {gate}" in outcome.summary
+
+
+def test_source_that_cannot_be_scored_fails_the_gate_by_name(repo, run):
+    huge = {"@team.py": "x = 1\n" * (MAX_BYTES // 5)}
+    payload = open_pull_request(repo, huge, {".sdp-hook.toml": "medium-risk = 0.99\nhigh-risk = 1"})
+    outcome = run(payload, {"fail-on": "high"})
+    assert (outcome.code, outcome.outputs["level"]) == (1, "low")
+    assert outcome.annotations[-1]["message"].startswith("Could not score @team.py (too large)")
+    assert "@" not in Rendered(outcome.summary).prose
 
 
 def test_the_waiver_holds_in_the_queue_and_after_the_merge(repo, run, github):

@@ -95,7 +95,8 @@ def saying(text, **fields):
         advice=remarks,
         past=replace(POOL.past, recent_fixes=(Fix("c" * 40, 0, text),)),
     )
-    return report_of(file, skipped=(Skipped(text, text),), notices=remarks, **fields)
+    skipped = (Skipped(text, f"unreadable: {text}"),)
+    return report_of(file, skipped=skipped, notices=remarks, **fields)
 
 
 def large(size, **fields):

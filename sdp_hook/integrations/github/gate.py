@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from sdp_hook.integrations.github.api import Api, ApiError
 from sdp_hook.integrations.github.events import Event
+from sdp_hook.reports.summary import gate_cause
 from sdp_hook.scoring.ranking import trips_gate
 from sdp_hook.scoring.report import Report
 from sdp_hook.settings import FailOn
@@ -20,7 +21,8 @@ class Gate:
 def decide_gate(report: Report, fail_on: FailOn, label: str, event: Event, api: Api) -> Gate:
     if not trips_gate(report, fail_on):
         return Gate("off" if fail_on == "never" else "passed")
-    cause = f"The level is {report.level}, and fail-on is {fail_on}."
+    cause = gate_cause(report, fail_on).replace("`", "")  # the summary marks its own code
+    cause = f"{cause[0].upper()}{cause[1:]}."
     if not label:
         return Gate("failed", cause)
     if label.casefold() in {found["name"].casefold() for found in _labels(report, event, api)}:

@@ -25,7 +25,7 @@ def render(report: Report, top: int | None = None) -> str:
         scripts if files else (),
         report=report,
         files=files,
-        headline=headline(report),
+        headline=headline(report).replace("`", ""),
         meaning=meaning(report),
         levels=Counter(file.level for file in report.files if not file.test),
         data=Markup(json_text([_file(rank, file) for rank, file in enumerate(files, 1)])),
