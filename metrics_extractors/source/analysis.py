@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_extractors.source import flow, roles
 from metrics_extractors.source.lines import line_starts, mark_code_and_comments
-from metrics_extractors.source.nasa import Counts, nasa_table, running_line_counts
+from metrics_extractors.source.nasa import NasaRow, nasa_row, nasa_table, running_line_counts
 from metrics_extractors.source.parsing import parse
 from metrics_extractors.source.promise import class_table
 from metrics_extractors.source.references import References
@@ -82,7 +82,7 @@ class Analysis:
         facts[:, LineFact.TOKENS] = np.bincount(line[tree.tokens], minlength=lines)
         facts[:, LineFact.DEPTH] = depth.take(first, mode="clip") * facts[:, LineFact.CODE]
         self._mark_lines(facts[:, LineFact.IMPORT], self._spans(tree.find(roles.IMPORT)))
-        if self.counts[:, LineFact.TEST].any():
+        if len(tree.find(roles.TEST_MARK)):
             tests = [(s.start_byte, s.end_byte) for s in self.outline.scopes if s.kind == TESTS]
             self._mark_lines(facts[:, LineFact.TEST], np.array(tests, np.int64).reshape(-1, 2))
         return facts
@@ -94,59 +94,62 @@ class Analysis:
 
     def _functions(
         self, facts: NDArray[np.int32], depth: Ints
-    ) -> tuple[tuple[FunctionMetrics, ...], list[Counts]]:
+    ) -> tuple[tuple[FunctionMetrics, ...], list[NasaRow]]:
         scopes = self.outline.scopes
-        if not any(scope.kind == FUNCTION for scope in scopes):
+        places = [place for place, scope in enumerate(scopes) if scope.kind == FUNCTION]
+        if not places:
             return (), []
         first = self.lines_at([scope.start_byte for scope in scopes])
         last = np.maximum(self.lines_at([scope.end_byte - 1 for scope in scopes]), first)
-        columns = [*self._own_lines(facts, first, last).T, *self._code_counts(depth)]
+        own_lines = self._own_lines(facts, first, last).tolist()
+        code_counts = np.array(self._code_counts(depth)).T.tolist()
+        lines, end_lines = first.tolist(), last.tolist()
         functions, rows = [], []
-        for scope, line, end_line, values in zip(
-            scopes, first.tolist(), last.tolist(), np.array(columns).T.tolist(), strict=True
-        ):
-            if scope.kind == FUNCTION:
-                row = Counts._make((*values, len(scope.parameters)))
-                rows.append(row)
-                functions.append(
-                    FunctionMetrics(
-                        scope.qualified,
-                        line,
-                        end_line,
-                        row.decisions + 1,
-                        row.parameters,
-                        scope.anonymous,
-                        scope.is_test,
-                    )
+        for place in sorted(places, key=lines.__getitem__):
+            scope, counts = scopes[place], code_counts[place]
+            decisions, parameters = counts[0], len(scope.parameters)
+            rows.append(nasa_row(*[*own_lines[place], *counts, parameters]))
+            functions.append(
+                FunctionMetrics(
+                    scope.qualified,
+                    lines[place],
+                    end_lines[place],
+                    decisions + 1,
+                    parameters,
+                    scope.anonymous,
+                    scope.is_test,
                 )
-        order = sorted(range(len(rows)), key=lambda place: functions[place].line)
-        return tuple(functions[place] for place in order), [rows[place] for place in order]
+            )
+        return tuple(functions), rows
 
     def _own_lines(self, facts: NDArray[np.int32], first: Ints, last: Ints) -> Ints:
         """Line counts by scope. A nested scope takes all its lines but the first with it."""
-        running = running_line_counts(facts)
-        own: Ints = running[last] - running[first - 1]
         outer = np.array([scope.outer for scope in self.outline.scopes])
         inner_first = np.minimum(np.maximum(first, first[outer]), last)
-        np.subtract.at(own, outer, running[last] - running[inner_first])
+        before, kept, through = running_line_counts(facts).take((first - 1, inner_first, last), 0)
+        own: Ints = through - before
+        np.subtract.at(own, outer, through - kept)
         return own
 
     def _code_counts(self, depth: Ints) -> list[Ints]:
-        """The `Counts` from `decisions` to `distinct_operands`, by scope."""
+        """The arguments of `nasa_row` from `decisions` to `distinct_operands`, by scope."""
         tree, owner, counts = self.tree, self.outline.owner, self.counts
         scopes = len(counts)
 
         def tally(owners: Ints) -> Ints:
             return np.bincount(owners, minlength=scopes)
 
-        def distinct(owners: Ints, ids: Ints) -> Ints:
-            pairs = owners << 32 | ids
+        def total_and_distinct(owners: Ints, ids: Ints) -> tuple[Ints, Ints]:
+            pairs, total = owners << 32 | ids, tally(owners)
             pairs.sort()
-            repeats = pairs[1:][pairs[1:] == pairs[:-1]]
-            return tally(owners) - tally(repeats >> 32)
+            later = pairs[1:]
+            return total, total - tally(later[later == pairs[:-1]] >> 32)
 
-        references, operators = self.references, owner[tree.operators]
-        callees = references.callees
+        references, ids = self.references, tree.word_ids
+        callees, symbols = references.callees, tree.operators
+        _, distinct_calls = total_and_distinct(references.owner[callees], ids[callees])
+        operators, distinct_operators = total_and_distinct(owner[symbols], tree.kind[symbols])
+        operands, distinct_operands = total_and_distinct(references.owner, ids)
         return [
             counts[:, LineFact.DECISIONS],
             counts[:, roles.column(roles.ARM)] + counts[:, roles.column(roles.HANDLER)],
@@ -154,9 +157,9 @@ class Analysis:
             tally(owner[flow.unstructured_controls(tree, depth)]),
             tally(owner[flow.decisions_with_calls(tree, references.call_nodes)]),
             counts[:, LineFact.CALLS],
-            distinct(references.owner[callees], tree.word_ids[callees]),
-            tally(operators),
-            tally(references.owner),
-            distinct(operators, tree.kind[tree.operators]),
-            distinct(references.owner, tree.word_ids),
+            distinct_calls,
+            operators,
+            operands,
+            distinct_operators,
+            distinct_operands,
         ]

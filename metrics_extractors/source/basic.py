@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics_extractors.source.columns import NASA_COLUMNS
 from metrics_extractors.source.lizard_functions import find_functions
-from metrics_extractors.source.nasa import Counts, nasa_table, running_line_counts
+from metrics_extractors.source.nasa import NasaRow, nasa_row, nasa_table, running_line_counts
 from metrics_extractors.source.plain_tokens import PlainTokens, TokenCounts
 from metrics_extractors.source.promise import Method, Unit, class_table
 from metrics_extractors.source.results import ClassMetrics, FunctionMetrics, LineFact, SourceMetrics
@@ -30,7 +30,7 @@ def measure_with_lizard(text: bytes, language: str) -> SourceMetrics:
         partial=partial,
         basic=True,
         functions=tuple(functions),
-        function_table=nasa_table(_function_counts(functions, tokens)),
+        function_table=nasa_table(_function_rows(functions, tokens)),
         classes=(ClassMetrics(MODULE_NAME, 1, len(facts)),) if code_lines else (),
         class_table=class_table([unit] if code_lines else []),
         line_facts=facts,
@@ -53,11 +53,11 @@ def with_lost_functions(parsed: SourceMetrics, text: bytes) -> SourceMetrics:
     return parsed._replace(functions=tuple(function for function, _ in rows), function_table=table)
 
 
-def _function_counts(functions: list[FunctionMetrics], tokens: PlainTokens) -> list[Counts]:
+def _function_rows(functions: list[FunctionMetrics], tokens: PlainTokens) -> list[NasaRow]:
     running = running_line_counts(tokens.facts)
     count_between = cache(tokens.count_between)  # thousands of functions may share a line
     return [
-        _counts(
+        _row(
             function,
             (running[function.end_line] - running[function.line - 1]).tolist(),
             count_between(function.line - 1, function.end_line),
@@ -66,10 +66,10 @@ def _function_counts(functions: list[FunctionMetrics], tokens: PlainTokens) -> l
     ]
 
 
-def _counts(function: FunctionMetrics, line_counts: list[int], tokens: TokenCounts) -> Counts:
+def _row(function: FunctionMetrics, line_counts: list[int], tokens: TokenCounts) -> NasaRow:
     lines, code_lines, comment_lines, mixed_lines = line_counts
     decisions = function.complexity - 1
-    return Counts(
+    return nasa_row(
         lines,
         code_lines,
         comment_lines,

@@ -32,7 +32,7 @@ def unstructured_controls(tree: Tree, depth: Ints) -> list[int]:
     Essential complexity keeps these. A jump out of a single `if` is only an `else` in disguise.
     """
     is_deep_jump = tree.has(roles.JUMP) & (depth > 1)
-    if not is_deep_jump.any():
+    if not np.count_nonzero(is_deep_jump):
         return []
     found = (tree.has(roles.NESTING) | is_deep_jump).nonzero()[0]
     left: set[int] = set()

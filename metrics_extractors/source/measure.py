@@ -20,9 +20,11 @@ TABLES = (
 )
 _WRECKED = 0.1  # the share of a file that must be unparsed for lizard to look for functions in it
 _LARGEST_RECOVERY = 1024 * 1024  # bytes; lizard is slow on code that makes no sense
-_CPP_HEADER = (
-    rb"\n[ \t]*(?:namespace\s+[\w:]*\s*\{|template\s*<|(?:public|private|protected):"
-    rb"|class\s+\w[\w \t]*\s*[:{;]|using\s+namespace\s|#\s*include\s*<\w+>)|\bstd::"
+# Each pattern starts with a literal, which the regex engine finds quickly.
+_CPP_SIGNS = (
+    rb"\n[ \t]*+(?:namespace\s+[\w:]*\s*\{|template\s*<|(?:public|private|protected):"
+    rb"|class\s+\w[\w \t]*\s*[:{;]|using\s+namespace\s|#\s*include\s*<\w+>)",
+    rb"std::(?<!\wstd::)",
 )
 
 
@@ -34,7 +36,7 @@ def language_for(path: str, text: bytes) -> str:
     if len(text) > 2 * MAX_BYTES:
         raise UnmeasurableError(f"{path} is too large; the limit is {MAX_BYTES >> 20} MiB")
     check_limit(text.count(b"\n"), MOST_LINES, "lines")
-    is_cpp = extension_of(path) == "h" and re.search(_CPP_HEADER, b"\n" + text)
+    is_cpp = extension_of(path) == "h" and any(re.search(s, b"\n" + text) for s in _CPP_SIGNS)
     return "cpp" if is_cpp else language
 
 

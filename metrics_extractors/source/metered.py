@@ -19,15 +19,23 @@ _MOST_STEPS_PER_BYTE = 50  # real code needs about 1
 _MOST_STEPS = 5_000_000  # each takes up to 70 bytes of memory
 _MOST_RECOVERIES = 1000  # without a tick that is free of them
 
+# A used parser keeps its buffers, so it is quicker. One that was stopped midway never comes back.
+_idle: dict[Language, Parser] = {}
+
 
 def parse_within_budget(language: Language, text: bytes) -> Node:
-    if len(text) <= _SMALL:
-        return Parser(language).parse(text).root_node
+    parser = _idle.pop(language, None) or Parser(language)
+    root = parser.parse(text).root_node if len(text) <= _SMALL else _parse_metered(parser, text)
+    _idle[language] = parser
+    return root
+
+
+def _parse_metered(parser: Parser, text: bytes) -> Node:
     meter = _Meter(text)
-    root = meter.parse(Parser(language))
+    root = meter.parse(parser)
     if root.has_error and meter.ticks > _TICKS_PER_LOOK:
         # A pause can tip a recovery the other way, so an edit far above it could change a result.
-        return _Meter(text).parse_unpaused(Parser(language), 2 * meter.ticks) or root
+        return _Meter(text).parse_unpaused(Parser(parser.language), 2 * meter.ticks) or root
     return root
 
 

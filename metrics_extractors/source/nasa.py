@@ -1,9 +1,9 @@
 """The 37 NASA attributes, derived from a function's base counts."""
 
-from itertools import chain
+from collections.abc import Iterable
+from itertools import starmap
 from math import log2
-from operator import itemgetter
-from typing import NamedTuple
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,30 +11,13 @@ from numpy.typing import NDArray
 from metrics_extractors.source.columns import NASA_COLUMNS
 from metrics_extractors.source.results import LineFact
 
-_IN_ORDER = itemgetter(*NASA_COLUMNS)
+NasaRow = tuple[float, ...]
 
-
-class Counts(NamedTuple):
-    lines: int
-    code_lines: int
-    comment_lines: int
-    mixed_lines: int  # with both code and a comment
-    decisions: int  # all that add to cyclomatic complexity
-    branches: int  # cases and handlers, which test no condition
-    short_circuits: int
-    unstructured: int
-    decisions_with_calls: int
-    calls: int
-    distinct_calls: int
-    operators: int
-    operands: int
-    distinct_operators: int
-    distinct_operands: int
-    parameters: int
+_ROW = Struct(f"{len(NASA_COLUMNS)}d")
 
 
 def running_line_counts(facts: NDArray[np.int32]) -> NDArray[np.int64]:
-    """Row `n` holds the first four `Counts` of the first `n` lines."""
+    """Row `n` holds the first four arguments of `nasa_row` for the first `n` lines."""
     totals = np.zeros((len(facts) + 1, 4), np.int64)
     totals[1:, 0] = 1
     totals[1:, 1:3] = facts[:, : LineFact.COMMENT + 1]
@@ -42,63 +25,79 @@ def running_line_counts(facts: NDArray[np.int32]) -> NDArray[np.int64]:
     return totals.cumsum(axis=0)
 
 
-def nasa_table(rows: list[Counts]) -> NDArray[np.float64]:
-    table = np.fromiter(chain.from_iterable(map(_attributes, rows)), np.float64)
+def nasa_table(rows: Iterable[NasaRow]) -> NDArray[np.float64]:
+    table = np.frombuffer(b"".join(starmap(_ROW.pack, rows)))
     return table.reshape(-1, len(NASA_COLUMNS)).round(2)
 
 
-def _attributes(counts: Counts) -> tuple[float, ...]:
-    lines, code, comments, mixed, decisions, branches, short_circuits = counts[:7]
-    code = max(code, 1)
+def nasa_row(
+    lines: int,
+    code_lines: int,
+    comment_lines: int,
+    mixed_lines: int,  # with both code and a comment
+    decisions: int,  # all that add to cyclomatic complexity
+    branches: int,  # cases and handlers, which test no condition
+    short_circuits: int,
+    unstructured: int,
+    decisions_with_calls: int,
+    calls: int,
+    distinct_calls: int,
+    operators: int,
+    operands: int,
+    distinct_operators: int,
+    distinct_operands: int,
+    parameters: int,
+) -> NasaRow:
+    """In the order of `NASA_COLUMNS`."""
+    code = code_lines or 1
+    only_comments = comment_lines - mixed_lines
     complexity = decisions + 1
-    tangled = min(counts.unstructured, decisions)
+    tangled = min(unstructured, decisions)
     essential = tangled + 1 if tangled > 1 else 1
-    design = counts.decisions_with_calls + 1
+    design = decisions_with_calls + 1
     tests = max(decisions - branches - short_circuits, short_circuits > 0)
     conditions = tests + short_circuits
-    nodes = 2 + counts.calls + 2 * decisions + tests
-    operators, operands = max(counts.operators, 1), max(counts.operands, 1)
-    unique_operators = max(counts.distinct_operators, 1)
-    unique_operands = max(counts.distinct_operands, 1)
-    volume = (operators + operands) * log2(unique_operators + unique_operands)
-    difficulty = unique_operators / 2 * operands / unique_operands
-    values = {
-        "loc_blank": max(lines - code - comments + mixed, 0),
-        "loc_code_and_comment": mixed,
-        "loc_comments": comments - mixed,
-        "loc_executable": code - mixed,
-        "loc_total": code,
-        "number_of_lines": lines,
-        "percent_comments": 100 * comments / (code + comments - mixed),
-        "cyclomatic_complexity": complexity,
-        "cyclomatic_density": complexity / code,
-        "normalized_cylomatic_complexity": complexity / lines,
-        "essential_complexity": essential,
-        "essential_density": (essential - 1) / max(decisions, 1),
-        "maintenance_severity": essential / complexity,
-        "design_complexity": design,
-        "design_density": design / complexity,
-        "node_count": nodes,
-        "edge_count": nodes + complexity - 2,
-        "branch_count": 2 * complexity - 1,
-        "decision_count": 2 * tests,
-        "condition_count": 2 * (conditions + tests),
-        "multiple_condition_count": conditions + tests,
-        "modified_condition_count": conditions,
-        "decision_density": (conditions + tests) / max(tests, 1),
-        "call_pairs": counts.distinct_calls,
-        "parameter_count": counts.parameters,
-        "num_operators": operators,
-        "num_operands": operands,
-        "num_unique_operators": unique_operators,
-        "num_unique_operands": unique_operands,
-        "halstead_length": operators + operands,
-        "halstead_volume": volume,
-        "halstead_difficulty": difficulty,
-        "halstead_level": 1 / difficulty,
-        "halstead_effort": difficulty * volume,
-        "halstead_content": volume / difficulty,
-        "halstead_error_est": volume / 3000,
-        "halstead_prog_time": difficulty * volume / 18,
-    }
-    return _IN_ORDER(values)  # type: ignore[no-any-return]
+    nodes = 2 + calls + 2 * decisions + tests
+    operators, operands = operators or 1, operands or 1
+    distinct_operators, distinct_operands = distinct_operators or 1, distinct_operands or 1
+    volume = (operators + operands) * log2(distinct_operators + distinct_operands)
+    difficulty = distinct_operators / 2 * operands / distinct_operands
+    return (
+        max(lines - code - only_comments, 0),  # loc_blank
+        2 * complexity - 1,  # branch_count
+        distinct_calls,  # call_pairs
+        mixed_lines,  # loc_code_and_comment
+        only_comments,  # loc_comments
+        2 * (conditions + tests),  # condition_count
+        complexity,  # cyclomatic_complexity
+        complexity / code,  # cyclomatic_density
+        2 * tests,  # decision_count
+        (conditions + tests) / (tests or 1),  # decision_density
+        design,  # design_complexity
+        design / complexity,  # design_density
+        nodes + complexity - 2,  # edge_count
+        essential,  # essential_complexity
+        (essential - 1) / (decisions or 1),  # essential_density
+        code - mixed_lines,  # loc_executable
+        parameters,  # parameter_count
+        volume / difficulty,  # halstead_content
+        difficulty,  # halstead_difficulty
+        difficulty * volume,  # halstead_effort
+        volume / 3000,  # halstead_error_est
+        operators + operands,  # halstead_length
+        1 / difficulty,  # halstead_level
+        difficulty * volume / 18,  # halstead_prog_time
+        volume,  # halstead_volume
+        essential / complexity,  # maintenance_severity
+        conditions,  # modified_condition_count
+        conditions + tests,  # multiple_condition_count
+        nodes,  # node_count
+        complexity / lines,  # normalized_cylomatic_complexity
+        operands,  # num_operands
+        operators,  # num_operators
+        distinct_operands,  # num_unique_operands
+        distinct_operators,  # num_unique_operators
+        lines,  # number_of_lines
+        100 * comment_lines / (code + only_comments),  # percent_comments
+        code,  # loc_total
+    )

@@ -60,21 +60,21 @@ def without_redeclarations(methods: list[Method]) -> list[Method]:
 def own_metrics(unit: Unit) -> dict[str, float]:
     methods = without_redeclarations(unit.methods)
     count, fields = len(methods), len(unit.fields)
-    stored = unit.fields.keys() - unit.inlined
-    uses = [frozenset(stored & method.uses) for method in methods]
-    instructions = round(unit.instructions + sum(method.instructions for method in methods))
+    stored = frozenset(unit.fields) - unit.inlined
+    uses = [stored.intersection(method.uses) for method in methods]
+    instructions = round(unit.instructions + sum([method.instructions for method in methods]))
     complexities = [method.complexity for method in methods]
     return {
         "wmc": count,
         "rfc": count + _outside_calls(methods),
         "lcom": max(count * (count - 1) // 2 - 2 * _sharing_pairs(uses), 0),
-        "npm": sum(method.public for method in methods),
+        "npm": sum([method.public for method in methods]),
         "lcom3": _lcom3(methods, uses, fields),
         "loc": fields + count + instructions,
-        "dam": sum(unit.fields.values()) / max(fields, 1),
+        "dam": sum(unit.fields.values()) / (fields or 1),
         "amc": instructions / count if count else 0,
-        "max_cc": max(complexities, default=0),
-        "avg_cc": sum(complexities) / max(count, 1),
+        "max_cc": max(complexities) if count else 0,
+        "avg_cc": sum(complexities) / (count or 1),
     }
 
 
@@ -86,11 +86,14 @@ def class_table(units: Iterable[Unit]) -> NDArray[np.float64]:
 def _outside_calls(methods: list[Method]) -> int:
     own = {method.name for method in methods}
     calls: set[Call] = set().union(*[method.calls for method in methods])
-    return sum(not (is_own and name in own) for name, _, is_own in calls)
+    return len(calls) - len([name for name, _, is_own in calls if is_own and name in own])
 
 
 def _sharing_pairs(uses: list[frozenset[bytes]]) -> int:
     """The pairs of methods that use a field in common."""
+    uses = [*filter(None, uses)]
+    if len(uses) < 2:
+        return 0
     if len(uses) > _MANY_METHODS:  # so many bits for each field would take quadratic memory
         shared = {field for field, count in Counter(chain(*uses)).items() if count > 1}
         uses = [fields & shared for fields in uses]
@@ -99,7 +102,7 @@ def _sharing_pairs(uses: list[frozenset[bytes]]) -> int:
         for field in fields:
             users[field] |= 1 << place
     pairs = 0
-    for fields, methods in Counter(filter(None, uses)).items():
+    for fields, methods in Counter(uses).items():
         partners = 0
         for field in fields:
             partners |= users[field]

@@ -1,8 +1,7 @@
 """The one walk over a syntax tree. It leaves arrays with an entry per node, in source order."""
 
 import re
-from collections.abc import Iterator
-from itertools import count, repeat
+from itertools import count
 from struct import Struct
 
 import numpy as np
@@ -17,7 +16,6 @@ from metrics_extractors.source.parsing import Parse
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-_BATCH = 4096
 _NO_NODES = np.empty(0, np.int64)
 _WILDCARD = re.compile(rb"(?:case\s+|in\s+)?(?:_|default|else)\b")
 
@@ -31,36 +29,27 @@ def _array(values: list[int]) -> Ints:
     return np.frombuffer(Struct(f"{len(values)}q").pack(*values), np.int64)
 
 
-def _walk(root: Node) -> Iterator[Ints]:
-    """Four rows, with a column for each node: its kind, size, and first and last offsets.
+def _walk(root: Node) -> list[Ints]:
+    """Each node's kind, first and last offsets, parent, and number of descendants.
 
-    They come in batches, since a Python object for every node would take most of the memory.
+    This loop is a quarter of all the work, so it asks a node only what it cannot count itself.
     """
-    cursor = root.walk()
-    down, across, up = cursor.goto_first_child, cursor.goto_next_sibling, cursor.goto_parent
-    for left in range(root.descendant_count, 0, -_BATCH):
-        values: list[int] = []
-        for _ in repeat(None, min(left, _BATCH)):
-            node: Node = cursor.node  # type: ignore[assignment]
-            size = node.descendant_count
-            values += (node.kind_id, size, node.start_byte, node.end_byte)
-            if size > 1 and down():
-                continue
-            while not across() and up():
-                pass
-        yield _array(values).reshape(-1, 4).T
-
-
-def _parents(stop: Ints) -> Ints:
-    """Ordered by depth, siblings stand together, and the first follows its parent in the source."""
-    index = np.arange(len(stop))
-    depth = index - np.bincount(stop).cumsum()[:-1]
-    order = depth.astype(np.uint16 if len(index) < 2**16 else np.uint32).argsort(kind="stable")
-    is_first = depth[order - 1] < depth[order]
-    parent = np.empty_like(index)
-    parent[order] = order[np.maximum.accumulate(index * is_first)] - 1
-    parent[0] = 0
-    return parent
+    columns = [np.zeros(root.descendant_count, np.int64) for _ in range(5)]
+    kinds, starts, ends, parents, descendants = [column.data for column in columns]
+    cursor, parent = root.walk(), 0
+    for index in range(len(kinds)):
+        node: Node = cursor.node  # type: ignore[assignment]
+        kinds[index] = node.kind_id
+        starts[index] = node.start_byte
+        ends[index] = node.end_byte
+        parents[index] = parent
+        if cursor.goto_first_child():
+            parent = index
+            continue
+        while not cursor.goto_next_sibling() and cursor.goto_parent():
+            descendants[parent] = index - parent
+            parent = parents[parent]
+    return columns
 
 
 class Tree:
@@ -74,12 +63,10 @@ class Tree:
         self.size = root.descendant_count
         check_limit(self.size, MOST_NODES, "syntax nodes")
         self._cursor = root.walk()
-        columns = np.empty((4, self.size), np.int64)
-        self.kind, sizes, self.start, self.end = np.concatenate([*_walk(root)], 1, columns)
-        self.stop = np.arange(self.size) + sizes
-        self.parent = _parents(self.stop)
+        self.kind, self.start, self.end, self.parent, descendants = _walk(root)
+        self.stop = np.arange(1, self.size + 1) + descendants
         self.roles = grammar.roles_of(self.kind, self.parent)
-        self._read_tokens(sizes == 1)
+        self._read_tokens(descendants == 0)
         self._mark_words(grammar.words)
         self._clear_wildcards()
         self._mark_variables()

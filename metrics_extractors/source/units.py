@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from metrics_extractors.source import roles
 from metrics_extractors.source.language import PRIVATE, PUBLIC
-from metrics_extractors.source.promise import Call, Method, Unit
+from metrics_extractors.source.promise import NOTHING, Call, Method, Unit
 from metrics_extractors.source.references import References
 from metrics_extractors.source.scopes import CLASS, FUNCTION, MODULE_NAME, SIGNATURE, Outline, Scope
 from metrics_extractors.source.tree import Ints, Mask
@@ -72,11 +72,14 @@ class Layout:
         totals = counts @ _WEIGHTS
         totals[:, 0] += words * _INSTRUCTIONS_PER_WORD
         self._totals: list[list[float]] = totals.tolist()
-        self._add_methods(self._field_uses(references.spelt_like(fields) if alone else True))
+        if alone and not len(fields):
+            self._add_methods([NOTHING] * len(self.units))
+        else:
+            self._add_methods(self._field_uses(references.spelt_like(fields) if alone else True))
 
     def in_order(self) -> list[Unit]:
         """Without tests, and without a module or namespace that only holds classes."""
-        module, *classes = dict.fromkeys(unit for unit in self.units if unit is not self._tests)
+        module, *classes = [unit for unit in dict.fromkeys(self.units) if unit is not self._tests]
         classes = [unit for unit in classes if unit.methods or not self._is_namespace(unit)]
         is_needed = module.methods or (not classes and len(self.outline.tree.tokens))
         return [module, *classes] if is_needed else classes
@@ -154,7 +157,7 @@ class Layout:
         if not self.table.bare_members:  # but the module's variables are always bare
             is_bare &= np.array([not s.holder for s in self.outline.scopes])[references.owner]
         own = references.by_scope(references.is_own & among)
-        if not is_bare.any():
+        if not np.count_nonzero(is_bare):
             return own
         bare = references.by_scope(is_bare)
         local = references.by_scope(references.is_declared & among)

@@ -88,6 +88,14 @@ def test_ctrl_c_during_a_parse_stays_ctrl_c(callback, monkeypatch):
         metered.parse_within_budget(grammar_for("python").language, b"a = 1\n" * 2000)
 
 
+def test_a_refused_file_does_not_affect_the_next():
+    text = PROGRAMS["pool.c"].encode()
+    before = measure("a.c", text)
+    with pytest.raises(UnmeasurableError):
+        measure("a.c", b"0x1, " * 100_000 + b"};")
+    assert repr(measure("a.c", text)) == repr(before)
+
+
 def test_cohesion_of_a_class_with_thousands_of_members():
     members = "".join(f"int a{n}; int f{n}() {{ return a{n} + a{n ^ 1}; }}" for n in range(2000))
     own = "".join(f"int b{n}; int g{n}() {{ return b{n}; }}" for n in range(1000))

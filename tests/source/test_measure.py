@@ -70,11 +70,24 @@ def test_nasa_attributes_counted_from_the_definitions():
         "num_unique_operands": 4,
         "halstead_volume": 75.28,
         "halstead_difficulty": 8,
+        "halstead_length": 21,
+        "halstead_level": 0.12,
+        "halstead_effort": 602.27,
+        "halstead_prog_time": 33.46,
+        "halstead_content": 9.41,
+        "halstead_error_est": 0.03,
         "design_complexity": 2,
+        "design_density": 0.67,
+        "essential_complexity": 1,
+        "essential_density": 0,
+        "maintenance_severity": 0.33,
+        "cyclomatic_density": 0.75,
+        "normalized_cylomatic_complexity": 0.5,
+        "multiple_condition_count": 3,
+        "node_count": 8,
+        "edge_count": 9,
     }
-    row = function_row("a.c", text)
-    assert {name: row[name] for name in expected} == expected
-    assert row["edge_count"] - row["node_count"] + 2 == 3
+    assert function_row("a.c", text) == expected
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from itertools import pairwise
 from metrics_extractors.source.language import blank
 
 _CONDITIONAL = re.compile(
-    rb"\n[ \t]*(#[ \t]*(if|el|endif)((?:[^\n/*\\]+|/(?![/*])|\*(?!/)|\\\n?)*+))"
+    rb"\n[ \t]*+(#[ \t]*(if|el|endif)((?:[^\n/*\\]+|/(?![/*])|\*(?!/)|\\\n?)*+))"
 )
 _NOT_CODE = (
     rb"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){1,8}'"""

@@ -9,19 +9,19 @@ from metrics_extractors.source import roles
 from metrics_extractors.source.language import PRIVATE, Language, blank_matches, listed_parameters
 
 _TYPE_PARAMETERS = rb"\b(?:def|class|type)\s+\w+(\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])"
-_MANY_COMMENTS = rb"\n[ \t]*+#[^\n]*+(?:\n\s{0,200}+#[^\n]*+){64,}+"
+_LONG_RUN = 64
+_MANY_COMMENTS = rb"\n[ \t]*+#[^\n]*+(?:\n\s{0,200}+#[^\n]*+){%d,}+" % _LONG_RUN
 _DEEP_INDENT = rb"[ \t](?=[ \t]{40}[^ \t])"
 _MOST_INDENTS = 300
 
 
 def _scannable(text: bytes) -> bytes:
     # Its time grows with the square of a run of comment lines, so make them one comment.
-    text = re.sub(_MANY_COMMENTS, lambda run: b"\n" + run[0][1:].replace(b"\n", b" "), text)
+    if text.count(b"#") > _LONG_RUN:
+        text = re.sub(_MANY_COMMENTS, lambda run: b"\n" + run[0][1:].replace(b"\n", b" "), text)
     # It crashes beyond 500 levels of indentation. A form feed restarts its count of columns.
-    if (
-        re.search(rb"\n[ \t]{40}", text)
-        and len(set(re.findall(rb"\n[ \t]*", text))) > _MOST_INDENTS
-    ):
+    is_deep = b"\n" + b" " * 40 in text.replace(b"\t", b" ")
+    if is_deep and len(set(re.findall(rb"\n[ \t]*", text))) > _MOST_INDENTS:
         return re.sub(_DEEP_INDENT, b"\f", text)
     return text
 
