@@ -91,8 +91,7 @@ def _outside_calls(methods: list[Method]) -> int:
 
 def _sharing_pairs(uses: list[frozenset[bytes]]) -> int:
     """The pairs of methods that use a field in common."""
-    uses = [*filter(None, uses)]
-    if len(uses) < 2:
+    if not any(uses):
         return 0
     if len(uses) > _MANY_METHODS:  # so many bits for each field would take quadratic memory
         shared = {field for field, count in Counter(chain(*uses)).items() if count > 1}
@@ -102,7 +101,7 @@ def _sharing_pairs(uses: list[frozenset[bytes]]) -> int:
         for field in fields:
             users[field] |= 1 << place
     pairs = 0
-    for fields, methods in Counter(uses).items():
+    for fields, methods in Counter(filter(None, uses)).items():
         partners = 0
         for field in fields:
             partners |= users[field]
