@@ -1,17 +1,21 @@
 """Settings from `.sdp-hook.toml`, or from `[tool.sdp-hook]` in `pyproject.toml`."""
 
 import re
-from collections.abc import Callable, Mapping
+import reprlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from metrics_extractors.errors import UserError
-from metrics_extractors.source.text import normalise
+from metrics_extractors.source.text import WIDE_MARKS, normalise
 from sdp_hook.scoring.report import RankBy
 
 OWN_FILE = ".sdp-hook.toml"
 PROJECT_FILE = "pyproject.toml"
 FailOn = Literal["medium", "high", "never"]
+
+_MAX_BYTES = 1 << 20
+_LISTED_PROBLEMS = 10
 
 
 class SettingsError(UserError):
@@ -36,46 +40,67 @@ class Settings:
 def load_settings(read: Callable[[str], bytes | None]) -> Settings:
     """`read` gives a file's content by its path in the repository, or None."""
     if (own := read(OWN_FILE)) is not None:
-        document = _parse(normalise(own), OWN_FILE)
-        return _validate(_section(document) if "tool" in document else document, OWN_FILE)
-    project = normalise(read(PROJECT_FILE) or b"")
+        document = _parse(own, OWN_FILE)
+        # A section copied from `pyproject.toml` will do, but nothing else there may go unread.
+        if isinstance(document.get("tool"), dict):
+            document |= document.pop("tool")
+        section = _take_section(document, OWN_FILE)
+        return _validate([*document.items(), *section.items()], OWN_FILE)
+    project = read(PROJECT_FILE) or b""
     # Most projects have no section, and their syntax errors are not ours to report.
-    if re.search(rb"(?im)^\s*(\[\s*)?(tool\s*\.\s*)?\W?sdp[-_]hook\W?\s*[\].=]", project):
-        return _validate(_section(_parse(project, PROJECT_FILE)), PROJECT_FILE)
-    return Settings()
+    ours = rb"(?im)^[ \t\[]*(tool[ \t]*\.[ \t]*)?[\"']?sdp[-_]?hook[\"']?[ \t]*[\].=]"
+    if not re.search(ours, normalise(project)):
+        return Settings()
+    document = _parse(project, PROJECT_FILE)
+    if _take_section(document, PROJECT_FILE):
+        raise SettingsError(f"{PROJECT_FILE}: the section must be named [tool.sdp-hook]")
+    tools = document.get("tool")
+    section = _take_section(tools, PROJECT_FILE) if isinstance(tools, dict) else {}
+    return _validate(section.items(), PROJECT_FILE)
 
 
 def _parse(content: bytes, origin: str) -> dict[str, Any]:
     import tomllib
 
+    if len(content) > _MAX_BYTES:
+        raise SettingsError(f"{origin} is over the {_MAX_BYTES >> 20} MiB limit for settings")
+    lines = (normalise(content) if content.startswith(WIDE_MARKS) else content).splitlines()
     try:
-        return tomllib.loads(content.decode(errors="replace"))
+        return tomllib.loads(b"\n".join(lines).decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{origin} is not valid TOML: {error}") from error
 
 
-def _section(document: Mapping[str, Any]) -> object:
-    tools = document.get("tool")
-    named = tools.items() if isinstance(tools, dict) else ()
-    return next((table for name, table in named if _canonical(name) == "sdp-hook"), {})
+def _take_section(tables: dict[str, Any], origin: str) -> dict[str, Any]:
+    names = [name for name in tables if _canonical(name) in ("sdp-hook", "sdphook")]
+    sections = [tables.pop(name) for name in names] or [{}]
+    if len(sections) > 1 or not isinstance(sections[0], dict):
+        raise SettingsError(f"{origin}: tool.sdp-hook must be one table")
+    return sections[0]
 
 
 def _canonical(key: str) -> str:
     return key.lower().replace("_", "-")
 
 
-def _validate(table: object, origin: str) -> Settings:
-    if not isinstance(table, dict):
-        raise SettingsError(f"{origin}: tool.sdp-hook must be a table")
-    values, problems = {}, []
-    for key, value in table.items():
+def _validate(entries: Iterable[tuple[str, object]], origin: str) -> Settings:
+    values: dict[str, Any] = {}
+    problems: list[str] = []
+    for key, value in entries:
+        name = _canonical(key).replace("-", "_")
+        if len(problems) == _LISTED_PROBLEMS:
+            break
         if (reader := _READERS.get(_canonical(key))) is None:
-            problems.append(f"unknown setting {key!r}; did you mean {_nearest(key)!r}?")
-            continue
-        try:
-            values[_canonical(key).replace("-", "_")] = reader(value)
-        except ValueError as error:
-            problems.append(f"{key} must be {error}, not {value!r}")
+            problems.append(f"unknown setting {reprlib.repr(key)}; did you mean {_nearest(key)!r}?")
+        elif name in values:
+            problems.append(f"{key} is set twice")
+        elif "\N{REPLACEMENT CHARACTER}" in str(value):
+            problems.append(f"{key} holds bytes that are not UTF-8; save the file as UTF-8")
+        else:
+            try:
+                values[name] = reader(value)
+            except ValueError as error:
+                problems.append(f"{key} must be {error}, not {reprlib.repr(value)}")
     for prefix in ("", "scan_"):
         if values.get(f"{prefix}medium_risk", 0) > values.get(f"{prefix}high_risk", 1):
             problems.append(f"{prefix}medium-risk is above {prefix}high-risk".replace("_", "-"))
@@ -137,7 +162,7 @@ def _pattern(value: object) -> str:
 
 def _path(value: object) -> str:
     path = value.replace("\\", "/").removeprefix("./") if isinstance(value, str) else ""
-    if not path or path.startswith("/") or {":", "\0"} & set(path) or ".." in path.split("/"):
+    if not path or path.startswith("/") or {":", "\0", "\n"} & set(path) or ".." in path.split("/"):
         raise ValueError("the path of a file inside the repository")
     return path
 

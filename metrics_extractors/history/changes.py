@@ -190,12 +190,11 @@ def lacks_parents(repository: Repository, commit: Commit) -> bool:
 
 def _without_filters(repository: Repository) -> Repository:
     """Comparing with the work tree would run the clean filters that the config names."""
-    keys = [key for key in repository.config if key.startswith("filter.")]
-    first = int(repository.env.get("GIT_CONFIG_COUNT") or 0)
+    keys = (key.replace("'", r"'\''") for key in repository.config if key.startswith("filter."))
+    variable = "GIT_CONFIG_PARAMETERS"  # the one behind `git -c`, which outranks all else
+    settings = [repository.env.get(variable, ""), *(f"'{native(key)}'=''" for key in keys)]
     quiet = copy.copy(repository)
-    quiet.env = repository.env | {"GIT_CONFIG_COUNT": str(first + len(keys))}
-    for number, key in enumerate(keys, first):
-        quiet.env |= {f"GIT_CONFIG_KEY_{number}": native(key), f"GIT_CONFIG_VALUE_{number}": ""}
+    quiet.env = repository.env | {variable: " ".join(filter(None, settings))}
     return quiet
 
 

@@ -88,6 +88,8 @@ def root(
 def describe_failure(error: Exception) -> str:
     if isinstance(error, UserError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return f"internal error: {error!r}; set SDP_HOOK_DEBUG=1 for a traceback, and report it"

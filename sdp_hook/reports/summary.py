@@ -49,12 +49,12 @@ def _verdict(report: Report) -> str:
     noun = "file" if report.mode == "scan" else "changed file"
     files = count(len(report.files), noun)
     if not report.files:
-        skipped = f" ({len(report.skipped)} skipped)" if report.skipped else ""
+        skipped = f" ({len(report.skipped):,} skipped)" if report.skipped else ""
         return f"no source {'files' if report.mode == 'scan' else 'changes'} to score{skipped}"
     if high := sum(file.level == "high" for file in report.files):
-        return f"{high} of {files} {'needs' if high == 1 else 'need'} a close look"
+        return f"{high:,} of {files} {'needs' if high == 1 else 'need'} a close look"
     if medium := sum(map(is_notable, report.files)):
-        return f"{medium} of {files} {'is' if medium == 1 else 'are'} worth a second look"
+        return f"{medium:,} of {files} {'is' if medium == 1 else 'are'} worth a second look"
     if report.level != "low":
         return f"no one of {files} stands out, but together they carry {percent(report.risk)} risk"
     highest = max(report.files, key=lambda file: (not file.test, file.risk)).risk

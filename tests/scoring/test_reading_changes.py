@@ -251,6 +251,7 @@ def test_named_files_without_a_diff_are_scored_as_they_stand(repo):
     ("args", "cause"),
     [
         (["check", "--commit", "nope"], "unknown revision 'nope'"),
+        (["check", "--commit", "^HEAD"], "unknown revision '^HEAD'"),
         (["check", "--base=--output=x"], "unknown revision"),
         (["check", "--base", ""], "empty"),
         (["check", "--head", "HEAD"], "--head needs --base"),

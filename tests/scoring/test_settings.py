@@ -14,6 +14,7 @@ def load(content, name=".sdp-hook.toml"):
     ("name", "content"),
     [
         (".sdp-hook.toml", 'fail-on = "high"\nexclude = ["old/"]'),
+        (".sdp-hook.toml", b'# R\xe9glages\nfail-on = "high"\n[sdp-hook]\nexclude = ["old/"]'),
         (".sdp-hook.toml", 'Fail_On = "HIGH"\r\nexclude = "old/"'.encode("utf-16")),
         (".sdp-hook.toml", '[tool.sdp-hook]\nfail-on = "high"\nexclude = ["old\\\\"]'),
         (
@@ -31,6 +32,11 @@ def test_a_broken_pyproject_without_our_section_is_not_our_business():
     assert load('[project\ndependencies = ["sdp-hook"]', "pyproject.toml") == Settings()
 
 
+def test_a_misnamed_section_is_not_passed_over():
+    with pytest.raises(SettingsError, match=r"must be named \[tool.sdp-hook\]"):
+        load('[sdp-hook]\nfail-on = "high"', "pyproject.toml")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -41,6 +47,10 @@ def test_a_broken_pyproject_without_our_section_is_not_our_business():
         ('fix-pattern = "("', "fix-pattern must be a regular expression"),
         ('bug-ids = "../secrets"', "inside the repository"),
         ("fail-on = high", "not valid TOML"),
+        ("top = 1\n[tool.sdp-hook]\nTop = 2", "Top is set twice"),
+        ("[tool.sdp-hooks]\ntop = 2", "unknown setting 'sdp-hooks'"),
+        ('exclude = ["größe/"]'.encode("latin-1"), "save the file as UTF-8"),
+        pytest.param("#" * 2**20 + "\n", "over the 1 MiB limit", id="huge"),
     ],
 )
 def test_bad_settings_name_the_cause(content, message):

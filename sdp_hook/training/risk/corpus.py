@@ -1,6 +1,5 @@
 """A list of repositories to train on, and getting clones of them."""
 
-import csv
 import hashlib
 import os
 import re
@@ -13,10 +12,10 @@ from charset_normalizer import from_bytes
 
 from metrics_extractors.errors import UserError
 from metrics_extractors.history.git import REPOSITORY_VARIABLES, Repository
+from sdp_hook.listings import table_rows
 from sdp_hook.scoring.wording import quotable
 
 SPLITS = ("train", "test")
-_SEPARATORS = "\t,;"
 _MAX_BYTES = 16 << 20
 
 
@@ -29,31 +28,29 @@ class Member(NamedTuple):
 
 def read_corpus(path: Path) -> list[Member]:
     """A table with a `url` column, and optionally `repository`, `commit` and `split`."""
-    if path.stat().st_size > _MAX_BYTES:
+    with path.open("rb") as file:
+        content = file.read(_MAX_BYTES + 1)
+    if len(content) > _MAX_BYTES:
         raise UserError(f"{path} is over the {_MAX_BYTES >> 20} MiB limit for a corpus list")
-    lines = str(from_bytes(path.read_bytes()).best() or "").lstrip("\ufeff").splitlines()
-    for start, line in enumerate(lines):
-        separator = max(_SEPARATORS, key=line.count)
-        header = [cell.strip(' "').lower() for cell in line.split(separator)]
-        if "url" in header:
-            rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True)
-            cells = (dict(zip(header, map(str.strip, row), strict=False)) for row in rows)
-            numbered = enumerate(cells, start + 2)
-            members = [_member(row, path, number) for number, row in numbered if any(row.values())]
-            return _checked(members, path)
-    raise UserError(f"{path} has no `url` column; it lists a repository a row")
+    text = str(from_bytes(content).best() or "").lstrip("\ufeff")
+    if (rows := table_rows(text, str(path), ["url"])) is None:
+        raise UserError(f"{path} has no `url` column; it lists a repository a row")
+    return _checked([_member(row.cells, path, row.line) for row in rows], path)
 
 
 def _member(row: dict[str, str], path: Path, number: int) -> Member:
-    url, split = row.get("url"), row.get("split", "train").lower()
+    url, split, commit = row["url"], row.get("split", "train").lower(), row.get("commit", "")
+    for column in ("repository", "url", "commit"):
+        if not row.get(column, "").isprintable():
+            raise UserError(f"{path}, row {number}: the {column} holds a control character")
     if not url:
         raise UserError(f"{path}, row {number}: the url is empty")
     if split not in SPLITS:
         raise UserError(f"{path}, row {number}: split is {split!r}; it must be train or test")
-    if (local := path.parent / url).is_dir():
+    if os.path.isdir(local := path.parent / url):  # noqa: PTH112 - a long URL makes Path raise
         url = str(local.resolve())
     name = row.get("repository") or re.split(r"[/\\:]", url.rstrip("/"))[-1].removesuffix(".git")
-    return Member(name, url, row.get("commit", "").lower(), split)
+    return Member(name, url, commit, split)
 
 
 def _checked(members: list[Member], path: Path) -> list[Member]:

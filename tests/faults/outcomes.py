@@ -1,0 +1,26 @@
+"""All that a repository yields, and all that scoring must leave alone."""
+
+import shutil
+
+from metrics_extractors.history.git import Repository
+from metrics_extractors.history.szz import label_history
+from sdp_hook.scoring.requests import Request
+from sdp_hook.scoring.scorer import Scorer
+
+REQUESTS = (Request(), Request(worktree=True), Request(commit="HEAD"), Request(base="HEAD~5"))
+
+
+def results(path, *, cold=True):
+    repository = Repository(path, in_progress=True)
+    if cold:
+        shutil.rmtree(repository.cache_dir, ignore_errors=True)
+    with Scorer(repository) as scorer:
+        checks = [scorer.check(request.read(repository)) for request in REQUESTS]
+        scans = [scorer.scan(), scorer.scan("HEAD")]
+    return checks, scans, label_history(repository, repository.commit_id("HEAD"))
+
+
+def files_outside_the_cache(repo):
+    cache = repo.path / ".git/sdp-hook"
+    files = (path for path in repo.path.rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in files if not path.is_relative_to(cache)}
