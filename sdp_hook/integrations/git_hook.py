@@ -22,14 +22,26 @@ if [ -x "$previous" ]; then
         "$previous" "$@" || exit
     fi
 fi
+# An install that cannot start would exit with 1, as a tripped gate does.
+launch='try: from sdp_hook.cli import main
+except Exception: raise SystemExit(127)
+main()'
 python={python}
-if [ -x "$python" ] && [ -d {package} ]; then
-    exec "$python" -P -m sdp_hook check --hook{flags}
-elif command -v sdp-hook >/dev/null; then
-    exec sdp-hook check --hook{flags}
+status=127
+if [ -x "$python" ]; then
+    "$python" -P -c "$launch" check --hook{flags}
+    status=$?
 fi
-echo "sdp-hook: no longer installed; install it again, or delete $0" >&2
-exit {missing_status}
+if [ $status = 127 ] && sdp-hook --version >/dev/null 2>&1; then
+    sdp-hook check --hook{flags}
+    status=$?
+fi
+case $status in
+    0 | 1 | 2 | 130) exit $status ;;
+    127) echo "sdp-hook: no longer installed; install it again, or delete $0" >&2 ;;
+    *) echo "sdp-hook: nothing was scored: it ended with status $status" >&2 ;;
+esac
+exit {failure_status}
 """
 
 
@@ -75,9 +87,8 @@ def _script(fail_on: str | None) -> str:
         marker=_MARKER,
         kept=_KEPT_SUFFIX,
         python=shlex.quote(Path(sys.executable).as_posix()),
-        package=shlex.quote(Path(__file__).parent.as_posix()),
         flags=f" --fail-on {fail_on}" if fail_on else "",
-        missing_status=2 if fail_on in ("medium", "high") else 0,
+        failure_status=2 if fail_on in ("medium", "high") else 0,
     )
 
 

@@ -64,6 +64,20 @@ def test_only_a_gate_stops_a_commit(hooked):
 
 
 @pytest.mark.parametrize(
+    ("damage", "complaint"),
+    [("raise ImportError", "no longer installed"), ("import os; os._exit(139)", "status 139")],
+)
+def test_a_broken_install_stops_only_a_gate(repo, tmp_path, monkeypatch, damage, complaint):
+    (tmp_path / "typer.py").write_text(damage)
+    for flags, expected in (([], 0), (["--fail-on", "high"], 1)):
+        repo.cli("install", *flags)
+        with monkeypatch.context() as patch:
+            patch.setenv("PYTHONPATH", str(tmp_path))
+            status, output = commit(repo, "--allow-empty")
+        assert (status, complaint in output) == (expected, True)
+
+
+@pytest.mark.parametrize(
     "script",
     [
         '#!/bin/sh\necho "ran as $(basename "$0") $((1 + 1))"\ntest ! -e veto\n',
