@@ -141,6 +141,7 @@ def test_the_whole_suite_writes_every_table_and_plot(tmp_path, monkeypatch):
     )
     page = write_report(evaluation, tmp_path).read_text("utf-8")
     assert page.count("<table>") == len(list(tmp_path.glob("*.csv"))) == 21
+    assert page.index('id="targets"') < page.index("<img") < page.index("LEAKS")
     assert page.count("<img") == len(list(tmp_path.glob("*.png"))) == 4
     table = pd.read_csv(tmp_path / "elm-table-2.csv", index_col=["dataset", "measure"])
     assert table.loc[("Ant 1.7", "AAE"), "DELME printed"] == 0.056

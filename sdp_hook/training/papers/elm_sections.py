@@ -17,7 +17,8 @@ _TABLE_NUMBERS = {PROMISE: 2, ECLIPSE: 3, RELEASES: 4}
 _ORDER = [*MODELS, f"DELME{FILE_SUFFIX}", f"NELME{FILE_SUFFIX}"]
 _LEAKS = (
     "LEAKS: each set is resampled and scaled before it is split. Errors are on counts scaled to "
-    "[0, 1]. Printed figures are in brackets."
+    "[0, 1]. Printed figures are in brackets. The paper gives no network sizes or SMOTER settings, "
+    "and its ensembles' errors do not reproduce."
 )
 _STRICT = "Real units. Means over the datasets, with the 95% interval over seeds."
 

@@ -39,7 +39,8 @@ def published_sections(run: PublishedRun) -> list[Section]:
         Section(
             "fusion-tables-3-9",
             "Fusion paper, Tables 3 to 9: confusion matrices, as published",
-            _LEAKS,
+            f"{_LEAKS} The printed fusion cannot follow from the rules: each find needs two votes, "
+            "so its classifiers allow at most 32 finds, not 42.",
             counts,
         ),
         Section("fusion-table-10", "Fusion paper, Table 10, as published", note, measures),

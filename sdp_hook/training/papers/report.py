@@ -5,15 +5,17 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 import pandas as pd
 
 from sdp_hook.reports.columns import aligned
+from sdp_hook.reports.html.page import render_page
 from sdp_hook.training.papers.section import Section
 from sdp_hook.training.papers.suite import Evaluation
 
-_COMPANIONS = {"printed": "{} ({})", "interval": "{} \u00b1{}"}
+_COMPANIONS = {"printed": "({})", "interval": "\u00b1{}"}
+
+_Cell = list[str]  # a value, then its printed figure or its interval
 
 
 def as_text(evaluation: Evaluation) -> str:
@@ -26,33 +28,30 @@ def write_report(evaluation: Evaluation, folder: Path) -> Path:
         section.table.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
     for plot in evaluation.plots:
         (folder / f"{plot.name}.png").write_bytes(plot.png)
-    loader = jinja2.PackageLoader("sdp_hook.training.papers", ".")
-    template = jinja2.Environment(loader=loader, autoescape=True).get_template("report.jinja")
-    page = template.render(
-        tables=[(section, _cells(section.table)) for section in evaluation.sections],
-        plots=[(plot, base64.b64encode(plot.png).decode()) for plot in evaluation.plots],
-    )
+    images = {plot.name: base64.b64encode(plot.png).decode() for plot in evaluation.plots}
+    page = render_page("evaluation", evaluation=evaluation, cells=_cells, images=images)
     (folder / "report.html").write_text(page, "utf-8")
     return folder / "report.html"
 
 
 def _section_text(section: Section) -> str:
-    lines = aligned(_cells(section.table))
+    lines = aligned([list(map(" ".join, row)) for row in _cells(section.table)])
     return "\n".join([f"== {section.title} ==", textwrap.fill(section.note, 100), "", *lines, ""])
 
 
-def _cells(table: pd.DataFrame) -> list[list[str]]:
+def _cells(table: pd.DataFrame) -> list[list[_Cell]]:
     """The header, then each row, with printed figures and intervals folded into their columns."""
     shown = [name for name in table.columns if not name.endswith(tuple(_COMPANIONS))]
-    return [shown, *([_cell(row, name) for name in shown] for row in table.to_dict("records"))]
+    rows = ([_cell(row, name) for name in shown] for row in table.to_dict("records"))
+    return [[[name] for name in shown], *rows]
 
 
-def _cell(row: dict[str, Any], name: str) -> str:
-    text = _format(row[name])
+def _cell(row: dict[str, Any], name: str) -> _Cell:
+    cell = [_format(row[name])]
     for suffix, pattern in _COMPANIONS.items():
         if pd.notna(companion := row.get(f"{name} {suffix}")):
-            text = pattern.format(text, _format(companion))
-    return text
+            cell.append(pattern.format(_format(companion)))
+    return cell
 
 
 def _format(value: Any) -> str:

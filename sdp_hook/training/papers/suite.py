@@ -31,8 +31,14 @@ _PANELS = {"published": "as published (leaks)", "strict": "strict"}
 
 @dataclass
 class Evaluation:
-    sections: list[Section] = field(default_factory=list)
+    published: list[Section] = field(default_factory=list)
+    strict: list[Section] = field(default_factory=list)
+    targets: list[Section] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
+
+    @property
+    def sections(self) -> list[Section]:
+        return self.published + self.strict + self.targets
 
 
 def run_suite(
@@ -100,16 +106,16 @@ def _gather(results: dict[Any, list[Any]]) -> Evaluation:
     evaluation, panels, targets = Evaluation(), {}, []
     for (paper, protocol), parts in results.items():
         if (paper, protocol) == ("fusion", "published"):
-            evaluation.sections += fusion_sections.published_sections(parts[0])
+            evaluation.published += fusion_sections.published_sections(parts[0])
             continue
         runs = pd.DataFrame([record for part in parts for record in part])
         if paper == "elm":
             panels[_PANELS[protocol]] = runs
         if protocol == "published":
-            evaluation.sections += elm_sections.published_sections(runs)
+            evaluation.published += elm_sections.published_sections(runs)
         else:
             tables = elm_sections if paper == "elm" else fusion_sections
-            evaluation.sections += tables.strict_sections(runs)
+            evaluation.strict += tables.strict_sections(runs)
             targets += tables.targets(runs)
     if panels:
         evaluation.plots += completeness_plots(panels)
@@ -118,5 +124,5 @@ def _gather(results: dict[Any, list[Any]]) -> Evaluation:
     if targets:
         table = pd.DataFrame(targets, columns=["target", "measured", "met"])
         note = "What the shipped models are held to."
-        evaluation.sections.append(Section("targets", "Targets, strict", note, table))
+        evaluation.targets.append(Section("targets", "Targets, strict", note, table))
     return evaluation
