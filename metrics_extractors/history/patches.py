@@ -13,10 +13,9 @@ from metrics_extractors.history.streaming import read_each, stream
 
 # No line of a patch starts with this, since each starts with its sign.
 _COMMIT_MARK = b"\n\x01"
-_PATCH = (
-    *("--raw", "-p", "-w", "--text", "--full-index", "--format=%n%x01%H"),
-    "--diff-algorithm=myers",  # whatever the attributes choose
-)
+_LISTING = (*DIFF_TREE, *FIND_RENAMES, "--format=%n%x01%H")
+# The algorithm is named since attributes may choose another.
+_PATCH = ("-p", "-w", "--text", "--full-index", "--diff-algorithm=myers")
 # Without context, a combined diff hides lines inside its hunks.
 _OF_COMMITS, _OF_MERGES = ("-U0",), ("-c", "-U1")
 
@@ -110,11 +109,10 @@ def _parse_raw(blobs: bytes, names: bytes) -> FilePatch:
     return FilePatch(paths[-1], paths[0], blob, old_blobs, [[] for _ in old_blobs])
 
 
-def _parse_commit(text: bytes) -> list[FilePatch]:
+def _parse_commit(raw: bytes, patch: bytes) -> list[FilePatch]:
     """Only the raw lines name the blobs of a pure rename, or of a change of whitespace alone."""
-    raw, *texts = text.split(b"\ndiff --")
     files = {file.path: file for file in starmap(_parse_raw, _RAW.findall(raw))}
-    for file in map(_parse_file, texts):
+    for file in map(_parse_file, patch.split(b"\ndiff --")[1:]):
         if file.blob or file.path not in files:
             files[file.path] = file
     return list(files.values())
@@ -123,13 +121,16 @@ def _parse_commit(text: bytes) -> list[FilePatch]:
 class PatchReader:
     def __init__(self, repository: Repository, *, of_merges: bool) -> None:
         self._repository = repository
-        style = _OF_MERGES if of_merges else _OF_COMMITS
-        self._args = ("--no-literal-pathspecs", *DIFF_TREE, *FIND_RENAMES, *_PATCH, *style, "--")
+        # Asked apart, since newer gits leave out the raw line of a change that `-w` ignores.
+        self._raw = ("--raw", "-c") if of_merges else ("--raw",)
+        self._patch = (*_PATCH, *(_OF_MERGES if of_merges else _OF_COMMITS))
 
     def _read(self, pathspecs: Sequence[str], commits: Sequence[str]) -> Iterator[list[FilePatch]]:
-        args = (*self._args, *map(native, pathspecs))
-        texts = stream(self._repository, args, commits, _COMMIT_MARK)
-        return map(_parse_commit, filter(bytes.strip, texts))
+        def texts(style: Sequence[str]) -> Iterator[bytes]:
+            args = ("--no-literal-pathspecs", *_LISTING, *style, "--", *map(native, pathspecs))
+            return filter(bytes.strip, stream(self._repository, args, commits, _COMMIT_MARK))
+
+        return map(_parse_commit, texts(self._raw), texts(self._patch))
 
     def _read_alone(self, commit: str, path: str) -> list[FilePatch]:
         try:
