@@ -1,7 +1,11 @@
 """Spreading independent tasks over cores, or over whatever backend joblib has been given."""
 
 import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -22,7 +26,32 @@ def run_in_order(
 
     # Workers start as `python -m`, which would import from the repository being scored.
     os.environ["PYTHONSAFEPATH"] = "1"
-    results: Iterator[Result] = Parallel(jobs, return_as="generator")(
-        delayed(work)(*task) for task in tasks
-    )
+    pool = Parallel(jobs, return_as="generator", initializer=_follow, initargs=(os.getpid(),))
+    with _ignoring_ctrl_c():
+        results: Iterator[Result] = pool(delayed(work)(*task) for task in tasks)
     return results
+
+
+def _follow(parent: int) -> None:
+    """The workers of a killed run would hold its output open, and whoever reads that would wait."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows a launcher may stand between the two
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers started here inherit that, so they print no traceback; this process ends them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -43,10 +43,12 @@ class Scorer(Workspace):
     @cached_property
     def overrides(self) -> Overrides:
         tree, model = self.settings_tree, self._model
-        if tree.commit is None and not isinstance(model, Mapping):
+        # A sparse checkout may leave the folder out, and the reader then asks the index.
+        is_on_disk = tree.commit is None and not self.repository.is_sparse
+        if is_on_disk and not isinstance(model, Mapping):
             return local_overrides(model, self.repository.root)
         given = local_overrides(model) if isinstance(model, Path) else model or {}
-        if tree.commit is None:
+        if is_on_disk:
             return {**local_overrides(None, self.repository.root), **given}
         return {**tree_overrides(self.reader, tree, REPOSITORY_FOLDER), **given}
 

@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from metrics_extractors.errors import UserError
 from metrics_extractors.history.git import Repository
 from metrics_extractors.history.trees import Tree, TreeFile, TreeReader
+from metrics_extractors.source.limits import UnmeasurableError
 from sdp_hook.parallel import batches, run_in_order
 from sdp_hook.scoring.code import Code
 from sdp_hook.scoring.features import Features
 from sdp_hook.scoring.features.code import file_features
 from sdp_hook.scoring.papers import PaperModels
-from sdp_hook.scoring.selection import read_source
+from sdp_hook.scoring.selection import Unscorable, read_source
 from sdp_hook.terminal import progress_bar
 
 _BATCH_FILES = 40
@@ -112,5 +112,5 @@ def _outcomes(
     for file, overruled in jobs:
         try:
             yield summarise(Code(file.path, read_source(reader, tree, file, overruled)), *models)
-        except UserError as error:
+        except (Unscorable, UnmeasurableError) as error:
             yield str(error)

@@ -1,17 +1,15 @@
 """A repository opened for scoring: its settings, its objects and its history."""
 
-import re
 import time
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Self
 
-from metrics_extractors.history.git import Repository, decode
+from metrics_extractors.history.git import Repository
 from metrics_extractors.history.index import HistoryIndex, IndexIncomplete, open_index
 from metrics_extractors.history.rules import RULE_FILES, Rules, make_rules
 from metrics_extractors.history.trees import Tree, TreeReader
 from metrics_extractors.history.view import History
-from metrics_extractors.source.text import normalise
 from sdp_hook.scoring.edits import KnownEdits
 from sdp_hook.scoring.selection import Selection
 from sdp_hook.settings import Settings, SettingsError, load_settings
@@ -79,5 +77,6 @@ class Workspace:
             return []
         if (content := self.reader.read_path(self.settings_tree, path)) is None:
             raise SettingsError(f"the bug-ids file {path} is missing; add it or drop the setting")
-        # Ids hold a digit, so a title or a header above them does no harm.
-        return re.findall(r"(?<![\w-])(?:[A-Za-z]\w*-)?\d+(?![\w-])", decode(normalise(content)))
+        from sdp_hook.bug_ids import read_bug_ids
+
+        return read_bug_ids(content, path)

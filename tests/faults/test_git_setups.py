@@ -53,6 +53,12 @@ def test_a_sparse_checkout_scores_as_a_full_one(busy, style):
     assert files_outside_the_cache(busy) == before
 
 
+def test_a_sparse_checkout_uses_the_models_that_it_left_out(repo):
+    repo.commit({".sdp-hook/models/risk.sdpm": "junk", "lib/a.py": SMALL})
+    repo.git("sparse-checkout", "set", "--cone", "lib")
+    assert "risk.sdpm is not an sdp-hook model" in repo.cli("check").stderr
+
+
 @pytest.mark.parametrize(("start", "top"), [("busy/lib", ".."), (".", "busy")])
 def test_variables_may_name_the_repository_from_anywhere(busy, monkeypatch, start, top):
     expected = results(busy.path)

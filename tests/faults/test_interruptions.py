@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 
+import joblib
 import pytest
 
 from metrics_extractors.history.storage import read_parts, write_parts
@@ -60,6 +61,23 @@ def test_a_git_that_is_stopped_is_not_taken_for_a_missing_object(
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert cause in result.stderr
     assert results(busy.path, cold=False) == results(busy.path)
+
+
+def test_a_scan_does_not_skip_the_files_of_a_git_that_is_stopped(busy, wrap_git):
+    once = f"mkdir {busy.path.parent / 'killed'} && kill -KILL $$"
+    result = busy.cli("scan", env=wrap_git(f'case "$*" in *cat-file*) {once};; esac'))
+    assert (result.returncode, result.stdout) == (2, "")
+
+
+def test_workers_end_with_a_killed_run(repo, wrap_git, monkeypatch):
+    repo.stage({f"m{number}.py": f"x = {number}\n" for number in range(300)})
+    parent = repo.path / ".git/parent"
+    in_worker = f'read run < {parent}; test "$PPID" = "$run" || kill -KILL "$run"'
+    script = f"test -e {parent} || echo $PPID > {parent}; {in_worker}"
+    monkeypatch.setenv("PATH", wrap_git(script)["PATH"])
+    run = start(repo, "scan")
+    run.communicate(timeout=60)  # the pipes close when the last worker ends
+    assert run.returncode == -signal.SIGKILL or joblib.cpu_count() == 1
 
 
 def test_a_git_that_complains_without_end_does_not_block(busy, wrap_git):

@@ -95,9 +95,9 @@ def test_a_change_cannot_loosen_a_gate_that_trusts_its_base(repo):
 
 
 def test_a_list_of_bug_ids_decides_what_is_a_fix(repo):
-    repo.commit({"a.py": SMALL, "bugs.csv": "Open bugs\n\nKey;Summary\napp-12;Crash\n"})
+    repo.commit({"a.py": SMALL, "bugs.csv": "Open bugs\n\nKey;Votes\napp-12;3\n"})
     repo.commit({"a.py": function(seed=1)}, "APP-12 guard the empty queue")
-    repo.commit({"a.py": function(seed=2)}, "APP-13 add a flag")
+    repo.commit({"a.py": function(seed=2)}, "APP-13 add a flag (#3)")
     repo.stage({"a.py": function(seed=3), ".sdp-hook.toml": 'bug-ids = "bugs.csv"'})
     fixes = repo.report("check")["files"][0]["past"]["recent_fixes"]
     assert [fix["subject"] for fix in fixes] == ["APP-12 guard the empty queue"]
