@@ -59,7 +59,7 @@ def scan_advice(
 
 
 def _untested(file: ExaminedFile, change: ExaminedChange) -> Iterator[Remark]:
-    branches = file.features["net_decisions"]
+    branches = file.features["branches"]
     if branches < _UNTESTED_BRANCHES or file.features["side_code"] or _touches_tests(change):
         return
     text = f"no test changed: cover the {count(branches, 'new branch', 'new branches')}"
@@ -104,7 +104,7 @@ def _earlier_fix(moment: Moment, past: Past | None) -> Iterator[Remark]:
 def _expert(moment: Moment, past: FileHistory) -> Iterator[Remark]:
     """Someone to ask, when the author is new to the file."""
     changes = past.changes
-    weights = moment.weights(changes, 365) / np.sqrt(np.maximum(changes.files, 1))
+    weights = moment.focused_weights(changes)
     if (
         not weights.sum()
         or weights[changes.author == moment.author].sum() > _FAMILIAR_SHARE * weights.sum()

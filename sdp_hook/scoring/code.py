@@ -35,6 +35,11 @@ class Code:
         return self.bare_text.split(b"\n")
 
     @cached_property
+    def squeezed_lines(self) -> list[bytes]:
+        """The bare lines without any spaces."""
+        return self.bare_text.translate(None, b" \t\r\f\v").split(b"\n")
+
+    @cached_property
     def is_code(self) -> NDArray[np.bool_]:
         """Per line: it holds code, and is not part of a test inside a source file."""
         facts = self.metrics.line_facts

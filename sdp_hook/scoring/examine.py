@@ -6,9 +6,10 @@ from metrics_extractors.history.changes import Change
 from metrics_extractors.history.view import FileHistory
 from sdp_hook.scoring.edits import Edit, read_edits
 from sdp_hook.scoring.features import Features
-from sdp_hook.scoring.features.code import size_features
-from sdp_hook.scoring.features.diff import Context, diff_features, path_features
+from sdp_hook.scoring.features.code import code_features, path_features
+from sdp_hook.scoring.features.diff import diff_features
 from sdp_hook.scoring.features.history import NO_PAST, Moment
+from sdp_hook.scoring.features.novelty import Context
 from sdp_hook.scoring.papers import PaperModels, PaperScores
 from sdp_hook.scoring.report import Skipped
 from sdp_hook.scoring.workspace import Workspace
@@ -39,7 +40,7 @@ def examine(
     edits, skipped = read_edits(
         workspace.reader, selection, change, tests=tests, known=workspace.known_edits
     )
-    context = Context(edits, paths)
+    context = Context(edits)
     history = workspace.history(change.parents, change.tree)
     moment = Moment(history, change.author) if history else None
     files = [_examine_file(edit, context, moment, papers) for edit in edits]
@@ -50,9 +51,9 @@ def _examine_file(
     edit: Edit, context: Context, moment: Moment | None, papers: PaperModels
 ) -> ExaminedFile:
     scores = papers.score(edit.new, edit.touched)
-    features = diff_features(edit, context) | size_features(edit.new, scores)
+    features = diff_features(edit, context) | code_features(edit.new, scores)
     features |= path_features(edit.path)
     past = moment.history.file(edit.old_path) if moment and edit.old_path else NO_PAST
     if moment:
-        features |= moment.file(edit.path, past) | moment.person
+        features |= moment.file(edit.path, past, features["file_lines"])
     return ExaminedFile(edit, scores, past, features)

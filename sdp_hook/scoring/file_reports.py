@@ -9,7 +9,7 @@ from sdp_hook.scoring.examine import ExaminedChange, ExaminedFile
 from sdp_hook.scoring.features.history import Moment
 from sdp_hook.scoring.models import Models
 from sdp_hook.scoring.past import describe_past
-from sdp_hook.scoring.reasons import give_reasons, list_factors
+from sdp_hook.scoring.reasons import CHANGE_TOPICS, SCAN_TOPICS, Subject, give_reasons, list_factors
 from sdp_hook.scoring.report import Defective, Faults, FileReport, Function
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def changed_file_report(
     )
     past = describe_past(change.moment, file.past, file.features)
     notable = assessment.level != "low" and not edit.test
+    subject = Subject(edit.path, file.features, pointer.functions, change.moment, file.past)
     return FileReport(
         path=edit.path,
         language=metrics.language,
@@ -50,7 +51,7 @@ def changed_file_report(
         places=pointer.places,
         excerpts=places.excerpts(edit, pointer) if excerpts else (),
         factors=list_factors(assessment.contributions, file.features) if factors else (),
-        reasons=give_reasons(assessment.contributions, file.features, scan=False),
+        reasons=give_reasons(CHANGE_TOPICS, assessment.contributions, subject, notable=notable),
         advice=change_advice(file, change, pointer.functions, past) if notable else (),
         past=past,
         old_path=edit.old_path if edit.old_path != edit.path else None,
@@ -67,6 +68,7 @@ def standing_file_report(
     functions = tuple(Function(*function) for function in summary.functions)
     past = describe_past(moment, file.past, file.features)
     notable = assessment.level != "low" and not file.test
+    subject = Subject(file.path, file.features, functions, moment, file.past)
     return FileReport(
         path=file.path,
         language=summary.language,
@@ -82,7 +84,7 @@ def standing_file_report(
         defective=Defective(*summary.defective),
         functions=functions,
         factors=list_factors(assessment.contributions, file.features) if factors else (),
-        reasons=give_reasons(assessment.contributions, file.features, scan=True),
+        reasons=give_reasons(SCAN_TOPICS, assessment.contributions, subject, notable=notable),
         advice=scan_advice(moment, file.past, past) if notable else (),
         past=past,
         test=file.test,

@@ -1,5 +1,6 @@
 """The models that one report needs, found and checked."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from metrics_extractors.history.trees import Tree, TreeReader
@@ -7,7 +8,7 @@ from sdp_hook.predictors.additive import AdditiveModel
 from sdp_hook.predictors.catalog import Overrides, find_model
 from sdp_hook.predictors.model_file import MAX_BYTES, SUFFIX, ModelFile
 from sdp_hook.predictors.risk import CHANGE_KIND, SCAN_KIND, Cuts, RiskModel, variant_name
-from sdp_hook.scoring.features import FEATURE_VERSION
+from sdp_hook.scoring.features import FEATURE_VERSION, glossary
 from sdp_hook.scoring.features.history import Moment
 from sdp_hook.scoring.papers import PaperModels
 from sdp_hook.settings import Settings
@@ -55,7 +56,17 @@ def load_models(kind: str, overrides: Overrides | None, settings: Settings) -> M
         _with_cuts(RiskModel.from_file(file.part(variant_name(known))), *cuts)
         for known in (True, False)
     )
+    measured = glossary.CHANGE if kind == CHANGE_KIND else glossary.SCAN
+    _check_features(file, with_history.curves, measured | glossary.HISTORY)
+    _check_features(file, without_history.curves, measured)
+    if lines:
+        _check_features(file, lines, glossary.LINES)
     return Models(file, with_history, without_history, lines, frozen, shown)
+
+
+def _check_features(file: ModelFile, curves: AdditiveModel, measured: Collection[str]) -> None:
+    unknown = [name for name in curves.features if name not in measured]
+    file.require(not unknown, f"it needs {', '.join(unknown[:3])}, which sdp-hook does not measure")
 
 
 def _with_cuts(model: RiskModel, medium: float | None, high: float | None) -> RiskModel:

@@ -10,8 +10,8 @@ from metrics_extractors.history.diffing import Hunk
 from sdp_hook.predictors.additive import AdditiveModel, Floats
 from sdp_hook.scoring.code import NO_FUNCTION, Code
 from sdp_hook.scoring.edits import Edit
-from sdp_hook.scoring.features.diff import Context
 from sdp_hook.scoring.features.lines import line_features
+from sdp_hook.scoring.features.novelty import Context
 from sdp_hook.scoring.report import Excerpt, Function, Place
 from sdp_hook.scoring.wording import quotable
 

@@ -1,14 +1,189 @@
-"""Reasons: the model's largest contributions, grouped by topic and put into words."""
+"""Reasons: the model's largest contributions, summed by topic and put into words.
 
+A topic states a fact that the reader can check. It stays silent if that fact is unremarkable.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics_extractors.history.view import Changes, FileHistory
 from sdp_hook.scoring.features import Features
-from sdp_hook.scoring.report import Factor, Remark
+from sdp_hook.scoring.features.glossary import MEANINGS
+from sdp_hook.scoring.features.history import Moment
+from sdp_hook.scoring.report import Factor, Function, Remark
+from sdp_hook.scoring.wording import count, duration, percent, times
+
+MAX_REASONS = 3
+_LEAST_LOG_ODDS = 0.1
+_PERIODS = {30: "month", 183: "6 months", 365: "year", 730: "2 years"}
+_DEEP_NESTING = 3
+_COMPLEX_FUNCTION = 10
+_DEFECTIVE_FUNCTION = 0.5
 
 
-def give_reasons(contributions: Features, features: Features, scan: bool) -> tuple[Remark, ...]:
-    top = sorted(contributions, key=lambda name: -contributions[name])[:3]
-    return tuple(Remark(name, f"{name} is {features[name]:.0f}") for name in top)
+class Subject(NamedTuple):
+    """What is known of the file."""
+
+    path: str
+    features: Features
+    functions: Sequence[Function]
+    moment: Moment | None
+    past: FileHistory
+
+
+class Topic(NamedTuple):
+    code: str
+    features: str
+    describe: Callable[[Subject], str | None]
+
+
+def _new_code(file: Subject) -> str:
+    fresh, written = file.features["fresh"], file.features["written"]
+    if not fresh:
+        return f"moves {count(written, 'line')} of code"
+    text = f"writes {count(fresh, 'line')} of new code"
+    if file.features["share_of_file"] < 1 and (removed := file.features["removed"]):
+        text += f" and removes {removed:,.0f}"
+    share = file.features["share_of_change"]
+    return f"{text}, {percent(share)} of the change" if 0.5 <= share < 0.95 else text
+
+
+def _branching(file: Subject) -> str | None:
+    branches, nesting = file.features["branches"], file.features["nesting"]
+    depth = f"nested {nesting:.0f} deep" if nesting >= _DEEP_NESTING else ""
+    if branches < 2:
+        return f"has new code {depth}" if depth else None
+    return f"adds {count(branches, 'branch', 'branches')}" + (depth and f", with code {depth}")
+
+
+def _complex_function(file: Subject) -> str | None:
+    complexity, score = file.features["complexity"], file.features["worst_defective"]
+    worst = next((f for f in file.functions if f.complexity == complexity), None)
+    if worst and complexity >= _COMPLEX_FUNCTION:
+        before = worst.complexity_before
+        growth = f" (was {before})" if before not in (None, complexity) else ""
+        return f"{worst.name} has complexity {worst.complexity}{growth}"
+    if score >= _DEFECTIVE_FUNCTION:
+        return f"the fusion model scores a changed function {score:.2f}, which is defective"
+    return None
+
+
+def _large_file(file: Subject) -> str:
+    text = f"{count(file.features['file_lines'], 'line')} of code"
+    branches = file.features["file_branches"]
+    return f"{text} with {count(branches, 'branch', 'branches')}" if branches else text
+
+
+def _tangled_functions(file: Subject) -> str | None:
+    tangled = [f for f in file.functions if f.complexity >= _COMPLEX_FUNCTION]
+    if not (worst := max(tangled, key=lambda function: function.complexity, default=None)):
+        return None
+    return f"{worst.name} has complexity {worst.complexity}"
+
+
+def _expected_faults(file: Subject) -> str | None:
+    faults = (file.features["delme"] + file.features["nelme"]) / 2
+    return f"its metrics suggest {faults:.1f} faults (DELME, NELME)" if faults >= 1 else None
+
+
+def _lately(file: Subject, changes: Changes, *, fixes: bool, least: int) -> tuple[int, str] | None:
+    """How many there were in the period that stands out most, and that period."""
+    assert file.moment
+    days = file.moment.days_ago(changes)[changes.is_fix if fixes else ...]
+    counts = {period: int(np.sum(days <= period)) for period in _PERIODS}
+    telling = [period for period in _PERIODS if counts[period] >= least]
+    period = max(telling, key=lambda length: counts[length] / length**0.5, default=None)
+    return (counts[period], f"in the past {_PERIODS[period]}") if period else None
+
+
+def _recent_fixes(file: Subject) -> str | None:
+    if found := _lately(file, file.past.changes, fixes=True, least=1):
+        return f"fixed {times(found[0])} {found[1]}"
+    fixes = int(file.features["fixes"])
+    return f"fixed {times(fixes)} in {duration(file.features['age'])}" if fixes > 2 else None
+
+
+def _busy_file(file: Subject) -> str | None:
+    found = _lately(file, file.past.changes, fixes=False, least=2)
+    return found and f"changed {times(found[0])} {found[1]}"
+
+
+def _young_file(file: Subject) -> str | None:
+    age = file.features["age"]
+    return f"only {duration(age)} old" if age < 365 else None
+
+
+def _folder_fixes(file: Subject) -> str | None:
+    assert file.moment
+    folder = file.path.rpartition("/")[0]
+    found = _lately(file, file.moment.history.directory(folder), fixes=True, least=5)
+    return found and f"its folder had {count(found[0], 'fix', 'fixes')} {found[1]}"
+
+
+def _fix_prone_project(file: Subject) -> str:
+    return (
+        f"{percent(file.features['project_fix_share'])} of this project's recent commits are fixes"
+    )
+
+
+def _young_project(file: Subject) -> str:
+    return f"the project is {duration(file.features['project_age'])} old"
+
+
+_FAULTS = Topic("expected-faults", "delme nelme", _expected_faults)
+_FIXES = Topic("recent-fixes", "fixes_per_line recent_fixes lasting_fixes", _recent_fixes)
+CHANGE_TOPICS = (
+    Topic(
+        "new-code",
+        "shapes shape_length original_shapes members removed share_of_file share_of_change",
+        _new_code,
+    ),
+    Topic("branching", "branches nesting", _branching),
+    Topic("complex-function", "complexity defective worst_defective", _complex_function),
+    _FAULTS,
+    _FIXES,
+    Topic("folder-fixes", "folder_fixes folder_fix_share", _folder_fixes),
+)
+SCAN_TOPICS = (
+    Topic("large-file", "file_lines file_branches", _large_file),
+    Topic("complex-function", "defective worst_defective", _tangled_functions),
+    _FAULTS,
+    _FIXES,
+    Topic("busy-file", "focused_changes recency share_of_changes", _busy_file),
+    Topic("young-file", "age", _young_file),
+)
+# These are the same for every file, so they would nag if they were more than a last resort.
+PROJECT_TOPICS = (
+    Topic("fix-prone-project", "project_fix_share project_pace", _fix_prone_project),
+    Topic("young-project", "project_age", _young_project),
+)
+
+
+def give_reasons(
+    topics: Sequence[Topic], contributions: Features, file: Subject, *, notable: bool
+) -> tuple[Remark, ...]:
+    reasons = _strongest(topics, contributions, file)[:MAX_REASONS]
+    return reasons or (_strongest(PROJECT_TOPICS, contributions, file)[:1] if notable else ())
+
+
+def _strongest(
+    topics: Sequence[Topic], contributions: Features, file: Subject
+) -> tuple[Remark, ...]:
+    weights = {
+        topic: sum(contributions.get(name, 0) for name in topic.features.split())
+        for topic in topics
+    }
+    return tuple(
+        Remark(topic.code, text)
+        for topic in sorted(topics, key=lambda topic: -weights[topic])
+        if weights[topic] >= _LEAST_LOG_ODDS and (text := topic.describe(file))
+    )
 
 
 def list_factors(contributions: Features, features: Features) -> tuple[Factor, ...]:
     names = sorted(contributions, key=lambda name: -contributions[name])
-    return tuple(Factor(name, name, float(features[name]), contributions[name]) for name in names)
+    return tuple(
+        Factor(name, MEANINGS[name], float(features[name]), contributions[name]) for name in names
+    )

@@ -9,7 +9,7 @@ from metrics_extractors.source.limits import UnmeasurableError
 from sdp_hook.parallel import batches, run_in_order
 from sdp_hook.scoring.code import Code
 from sdp_hook.scoring.features import Features
-from sdp_hook.scoring.features.code import file_features
+from sdp_hook.scoring.features.code import code_features
 from sdp_hook.scoring.papers import PaperModels
 from sdp_hook.scoring.selection import Unscorable, read_source
 from sdp_hook.terminal import progress_bar
@@ -62,7 +62,7 @@ def summarise(code: Code, frozen: PaperModels, shown: PaperModels) -> Summary:
         (scores.faults.delme, scores.faults.nelme),
         (scores.defective.score, scores.defective.verdict),
         [(f.name, f.line, f.end_line, f.complexity) for f in functions],
-        {name: float(value) for name, value in file_features(code, inputs).items()},
+        {name: float(value) for name, value in code_features(code, inputs).items()},
     )
 
 

@@ -10,7 +10,7 @@ from metrics_extractors.history.trees import Tree, commit_files
 from metrics_extractors.history.view import FileHistory
 from metrics_extractors.source.classify import is_test
 from sdp_hook.scoring.features import Features
-from sdp_hook.scoring.features.diff import path_features
+from sdp_hook.scoring.features.code import path_features
 from sdp_hook.scoring.features.history import NO_PAST, Moment
 from sdp_hook.scoring.papers import PaperModels
 from sdp_hook.scoring.report import Skipped
@@ -58,9 +58,9 @@ def survey(
             skipped.append(Skipped(path, outcome))
             continue
         past = pasts.get(path, NO_PAST)
-        features = (
-            outcome.features | path_features(path) | (moment.file(path, past) if moment else {})
-        )
+        features = outcome.features | path_features(path)
+        if moment:
+            features |= moment.file(path, past, features["file_lines"])
         files.append(SurveyedFile(path, is_test(path), outcome, past, features))
     return Survey(files, sorted(skipped, key=lambda entry: entry.path), moment)
 

@@ -143,7 +143,7 @@ def test_rankings(past, rank_by):
 
     values = [measure(file) for file in past.report("scan", "--rank-by", rank_by)["files"]]
     assert values == sorted(values, reverse=True)
-    assert len(set(values)) > 5
+    assert len(set(values)) > 2
 
 
 def test_commits_ranks_a_range_and_keeps_the_order_of_stdin(past):

@@ -102,7 +102,7 @@ class Project:
         if not history or not earlier:
             return True, None
         moment, past = Moment(history, change.author), history.file(earlier)
-        return True, describe_past(moment, past, moment.file(path, past))
+        return True, describe_past(moment, past, moment.counts(past))
 
     def _score(self, buffers: Sequence[Buffer]) -> Outcome:
         self._saved = self._saved or self._reread()

@@ -1,37 +1,29 @@
-"""Features of a file's code as it stands."""
+"""Features of a file as it stands."""
 
-import numpy as np
+import re
 
 from metrics_extractors.source.results import LineFact
-from sdp_hook.scoring.code import NO_FUNCTION, Code
+from sdp_hook.scoring.code import Code
 from sdp_hook.scoring.features import Features
 from sdp_hook.scoring.papers import PaperScores
 
+_SIDE_FOLDER = re.compile(
+    r"(?i)(?:^|[/._-])(?:examples?|samples?|demos?|docs?|bench(?:es|marks?)?|perf|scripts?|tools?"
+    r"|website|www)(?:[_-][\w-]*)?/"
+)
+_PACKAGES = re.compile(r"(?:^|/)(?:src|com|org)/.*")  # names such as com/example mean nothing
 
-def size_features(code: Code, papers: PaperScores) -> Features:
+
+def path_features(path: str) -> Features:
+    return {"side_code": float(bool(_SIDE_FOLDER.search(_PACKAGES.sub("/", path))))}
+
+
+def code_features(code: Code, papers: PaperScores) -> Features:
     return {
-        "file_lines": float(code.is_code.sum()),
+        "file_lines": int(code.is_code.sum()),
+        "file_branches": int(code.metrics.line_facts[code.is_code, LineFact.DECISIONS].sum()),
         "delme": papers.faults.delme,
         "nelme": papers.faults.nelme,
         "defective": papers.defective.score,
         "worst_defective": max(papers.functions.values(), default=0.0),
     }
-
-
-def file_features(code: Code, papers: PaperScores) -> Features:
-    facts = code.metrics.line_facts[code.is_code]
-    totals = facts.sum(axis=0).tolist()
-    lines = max(len(facts), 1)
-    complexities = [code.metrics.functions[index].complexity for index in papers.functions]
-    counts = {f"file_{fact.name.lower()}": float(totals[fact]) for fact in LineFact}
-    return (
-        counts
-        | size_features(code, papers)
-        | {
-            "file_functions": len(complexities),
-            "file_complexity": max(complexities, default=0),
-            "file_nesting": float(facts[:, LineFact.DEPTH].max(initial=0)),
-            "file_function_share": np.sum(code.owners[code.is_code] != NO_FUNCTION) / lines,
-            "file_decision_density": totals[LineFact.DECISIONS] / lines,
-        }
-    )

@@ -1,40 +1,38 @@
 """Features of each written line, for finding where in a file to look."""
 
+from collections import Counter
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from metrics_extractors.source.results import LineFact
 from sdp_hook.predictors.additive import Floats
 from sdp_hook.scoring.edits import Edit
-from sdp_hook.scoring.features.diff import Context
+from sdp_hook.scoring.features.novelty import Context
 
 
 def line_features(edit: Edit, context: Context) -> dict[str, Floats]:
     """A column per feature, a row per entry of `edit.written`."""
-    written, hunks = edit.written, edit.code_hunks
+    written, novelty = edit.written, context.novelty[edit.path]
     facts = edit.new.metrics.line_facts[written]
     owners = edit.new.owners[written]
-    functions = edit.new.metrics.functions
-    sizes = [len(hunk.written) for hunk in hunks]
-
-    def per_function(values: list[int]) -> Floats:
-        return np.array([*values, 0], np.float64)[owners]  # the last entry serves NO_FUNCTION
-
-    def per_hunk(values: list[int] | list[bool]) -> Floats:
-        return np.repeat(np.array(values, np.float64), sizes)
-
-    columns = {f"line_{fact.name.lower()}": facts[:, fact] for fact in LineFact} | {
-        "line_moved": context.is_moved(edit),
+    # The last entry serves NO_FUNCTION.
+    spans = [(function.line, function.end_line) for function in edit.new.metrics.functions]
+    starts, ends = np.array([*spans, (0, -1)])[owners].T
+    alike = Counter(novelty.shapes)
+    columns: dict[str, ArrayLike] = {
+        "line_length": [len(shape) for shape in novelty.shapes],
+        "line_alike": [alike[shape] for shape in novelty.shapes],
+        "line_original": novelty.is_original,
+        "line_moved": novelty.is_moved,
+        "line_import": facts[:, LineFact.IMPORT],
+        "line_branches": facts[:, LineFact.DECISIONS],
+        "line_calls": facts[:, LineFact.CALLS],
+        "line_assignments": facts[:, LineFact.ASSIGNMENTS],
+        "line_nesting": facts[:, LineFact.DEPTH],
         "written": np.full(len(written), len(written)),
-        "hunk_written": per_hunk(sizes),
-        "hunk_removed": per_hunk([len(hunk.removed) for hunk in hunks]),
-        "hunk_gained": per_hunk(
-            [hunk.gained.total() // max(len(hunk.written), 1) for hunk in hunks]
-        ),
-        "hunk_repeated": per_hunk([context.is_repeated(hunk) for hunk in hunks]),
         "function_written": np.bincount(owners + 1)[owners + 1],
-        "function_complexity": per_function([function.complexity for function in functions]),
-        "function_length": per_function([f.end_line - f.line + 1 for f in functions]),
-        "function_parameters": per_function([function.parameters for function in functions]),
-        "function_start": per_function([function.line for function in functions]) == written + 1,
+        "function_length": ends - starts + 1,
+        "function_start": starts == written + 1,
     }
     return {name: np.asarray(column, np.float64) for name, column in columns.items()}

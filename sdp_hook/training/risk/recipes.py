@@ -7,9 +7,25 @@ def _directions(rising: str, falling: str = "") -> dict[str, int]:
     return dict.fromkeys(rising.split(), RISING) | dict.fromkeys(falling.split(), FALLING)
 
 
-CHANGE = _directions("written fresh added_decisions complexity delme nelme defective", "side_code")
-CHANGE_HISTORY = _directions("fixes_half_year project_fix_share")
-SCAN = _directions("file_lines file_decisions delme nelme defective", "side_code")
-SCAN_HISTORY = _directions("fixes_half_year changes_half_year project_fix_share")
-LINES = _directions("line_decisions line_calls function_complexity", "written line_import")
-PENALTY = 20.0
+_PAPERS = "delme nelme defective worst_defective"
+
+CHANGE = _directions(
+    "shapes shape_length original_shapes removed share_of_file share_of_change "
+    f"branches nesting members complexity {_PAPERS}",
+    falling="side_code",
+)
+CHANGE_HISTORY = _directions(
+    "fixes_per_line recent_fixes folder_fixes folder_fix_share project_fix_share",
+    falling="project_age",
+)
+SCAN = _directions(f"file_lines file_branches {_PAPERS}", falling="side_code")
+SCAN_HISTORY = _directions(
+    "lasting_fixes focused_changes recency share_of_changes project_fix_share project_pace",
+    falling="age project_age",
+)
+LINES = _directions(
+    "line_length line_original line_branches line_calls line_assignments line_nesting "
+    "function_length",
+    falling="line_alike line_moved line_import written function_written function_start",
+)
+PENALTY = 30.0

@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import pytest
+
+from sdp_hook.predictors.catalog import find_model
+from sdp_hook.predictors.model_file import write_model
+from sdp_hook.scoring.reasons import CHANGE_TOPICS, PROJECT_TOPICS, SCAN_TOPICS
+from sdp_hook.training.risk import recipes
+from tests.sources import function, module
+from tests.support import PROJECT
+
+
+def reasons(file):
+    return {reason["code"]: reason["text"] for reason in file["reasons"]}
+
+
+@pytest.fixture
+def troubled(repo):
+    """`net/pool.py` was fixed six times in the last weeks; `calm.py` has rested for years."""
+    repo.commit({"calm.py": module(9, 6), "net/pool.py": module(9, 6)})
+    repo.commit({"notes.txt": "x"}, days=900)
+    for step in range(6):
+        text = module(9, 6).replace("return ", f"return {step} + ")
+        repo.commit({"net/pool.py": text}, "Fix crash on close", days=4)
+    return repo
+
+
+def test_reasons_state_what_the_change_does_and_what_came_before(troubled):
+    text = (troubled.path / "net/pool.py").read_text()
+    troubled.stage({"net/pool.py": f"import os\n{text}\n{function('grow', 12)}"})
+    (file,) = troubled.report("check")["files"]
+    found = reasons(file)
+    assert len(found) == 3
+    assert found["new-code"] == "writes 27 lines of new code"
+    assert found["recent-fixes"] == "fixed 6 times in the past month"
+
+
+def test_a_scan_gives_only_reasons_that_hold(troubled):
+    pool, calm = troubled.report("scan")["files"]
+    assert reasons(pool)["recent-fixes"] == "fixed 6 times in the past month"
+    assert reasons(pool)["busy-file"] == "changed 6 times in the past month"
+    assert not {"recent-fixes", "busy-file", "young-file"} & set(reasons(calm))
+
+
+@pytest.mark.parametrize(
+    ("topics", "inputs"),
+    [
+        (CHANGE_TOPICS, recipes.CHANGE | recipes.CHANGE_HISTORY),
+        (SCAN_TOPICS, recipes.SCAN | recipes.SCAN_HISTORY),
+    ],
+)
+def test_every_input_has_a_topic_and_every_topic_is_documented(topics, inputs):
+    topics = topics + PROJECT_TOPICS
+    covered = {name for topic in topics for name in topic.features.split()}
+    assert set(inputs) - covered == {"side_code"}
+    manual = (PROJECT / "docs/risk.md").read_text()
+    assert [topic.code for topic in topics if f"`{topic.code}`" not in manual] == []
+
+
+@pytest.mark.parametrize("part", ["lines", "with-history", "without-history"])
+def test_a_model_that_needs_an_unknown_feature_is_refused(repo, tmp_path, part):
+    def renamed(model):
+        if model.kind != "additive":
+            return model.with_part("curves", renamed(model.part("curves")))
+        return replace(model, meta={"features": ["mood", *model.features()[1:]]})
+
+    model = find_model("risk")
+    write_model(tmp_path / "risk.sdpm", model.with_part(part, renamed(model.part(part))))
+    repo.stage({"a.py": function()})
+    result = repo.cli("check", "--model", tmp_path)
+    assert result.returncode == 2
+    assert "it needs mood" in result.stderr
