@@ -74,3 +74,8 @@ def test_show_covers_every_kind_and_names_them_for_a_wrong_one(tmp_path):
 def test_any_meta_gives_a_card_that_names_the_real_file(meta, quality):
     entry = InUse(Path("faults.sdpm"), "prebuilt", model_bytes(with_meta(**meta, quality=quality)))
     assert list(card.lines(entry))[1] == "  file: faults.sdpm"
+
+
+def test_a_measure_is_shown_with_its_mean_first(repo):
+    lines = repo.cli("models", "show", "risk").stdout.splitlines()
+    assert ["mean", "low", "high", "min", "max"] in map(str.split, lines)

@@ -1,7 +1,7 @@
 """A model's card, from what its file says of itself. That may be any JSON at all."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sdp_hook.integrations.store.inventory import InUse
@@ -11,6 +11,8 @@ from sdp_hook.reports.columns import aligned
 
 _WIDTH = 100
 _FIRST = ("file", "from", "sha256", "training_data", "quality", "feature_version", "features")
+_FIRST_COLUMNS = ("mean", "low", "high", "min", "max")  # the file sorts its keys
+_JSON_ONLY = ("parts", "first_commits")
 
 
 def facts(entry: InUse) -> dict[str, Any]:
@@ -22,13 +24,18 @@ def facts(entry: InUse) -> dict[str, Any]:
 def lines(entry: InUse) -> Iterator[str]:
     known = facts(entry)
     kind = known.pop("kind")
-    known.pop("parts", None)
     yield f"{kind}: {KINDS[kind]}"
-    yield from _fields({name: known[name] for name in _FIRST if name in known} | known, "  ")
+    yield from _fields(_led_by(_FIRST, known), "  ")
+
+
+def _led_by(first: Sequence[str], fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: fields[name] for name in first if name in fields} | fields
 
 
 def _fields(fields: dict[str, Any], indent: str) -> Iterator[str]:
     for name, value in fields.items():
+        if name in _JSON_ONLY:
+            continue
         label, deeper = f"{indent}{_label(name)}:", indent + "  "
         if _is_flat(value):
             yield from textwrap.wrap(
@@ -49,6 +56,7 @@ def _nested(value: Any, indent: str) -> Iterator[str]:
     if not _is_table(rows):
         yield from _fields(named, indent)
         return
+    rows = [_led_by(_FIRST_COLUMNS, row) for row in rows]
     table = [list(map(_label, rows[0])), *([_text(cell) for cell in row.values()] for row in rows)]
     if isinstance(value, dict):
         table = [[name, *row] for name, row in zip(["", *named], table, strict=True)]
