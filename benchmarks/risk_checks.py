@@ -15,6 +15,7 @@ import random
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +24,8 @@ from metrics_extractors.history.changes import commit_change, read_commits
 from metrics_extractors.history.git import Repository
 from metrics_extractors.source.classify import is_test, language_of
 from metrics_extractors.source.text import normalise
-from sdp_hook.scoring.advice import missing_partner
 from sdp_hook.scoring.code import Code
 from sdp_hook.scoring.scorer import Scorer
-from sdp_hook.scoring.workspace import Workspace
 from sdp_hook.training.risk.corpus import read_corpus
 from sdp_hook.training.risk.measures import auc, commit_resamples, mean_with_interval
 
@@ -77,26 +76,35 @@ def share(part, whole):
     return part / whole if whole else math.nan
 
 
+def named_partners(report):
+    advice = (remark for file in report.files for remark in file.advice)
+    return [
+        r.text.partition(" changed with it")[0] for r in advice if r.code == "missing-co-change"
+    ]
+
+
 def withhold_files(repository, tip):
     tally, dice = Counter(), random.Random(0)
     commits = read_commits(repository, "--no-merges", "--min-parents=1", tip)
-    with Workspace(repository) as workspace:
-        workspace.pin_index([tip])
+    with Scorer(repository) as scorer:
+        scorer.pin_index([tip])
         for commit in dice.sample(commits, min(300, len(commits))):
             change = commit_change(repository, commit)
             edited = sorted(entry.old_path for entry in change.entries if entry.old_path)
             sources = [path for path in edited if language_of(path) and not is_test(path)]
             if not sources or len(change.entries) > 30:
                 continue
-            history = workspace.history(change.parents, change.tree)
+            history = scorer.history(change.parents, change.tree)
             tally["commits"] += 1
-            tally["alarms"] += any(missing_partner(history, path, change.paths) for path in sources)
+            tally["alarms"] += bool(named_partners(scorer.check(change)))
             withheld = dice.choice(edited)
             if not (asked := [path for path in sources if path != withheld]):
                 continue
-            left = change.paths - {withheld}
-            named = [p.path for path in asked if (p := missing_partner(history, path, left))]
-            guesses = [p.path for p in history.partners(asked[0]) if p.path not in left]
+            left = replace(
+                change, entries=tuple(e for e in change.entries if e.old_path != withheld)
+            )
+            named = named_partners(scorer.check(left))
+            guesses = [p.path for p in history.partners(asked[0]) if p.path not in left.paths]
             tally["trials"] += 1
             tally["guessed"] += guesses[:1] == [withheld]
             tally["spoke"] += bool(named)

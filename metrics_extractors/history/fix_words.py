@@ -39,7 +39,7 @@ TROUBLE = _words(
 OTHER_TYPES = _words(
     "feat feature new improvement enhancement refactor refactoring perf style chore ci build doc "
     "docs documentation test tests testing deps release example examples bench benches benchmark "
-    "cleanup lint changelog readme demo workflow"
+    "cleanup tidy lint changelog readme demo workflow"
 )
 BUILDING = _words(
     "add adds added adding implement implements implemented implementing introduce introduces "

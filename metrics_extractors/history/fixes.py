@@ -12,6 +12,7 @@ _ANNOUNCING = known.FIXING | known.REVERTING
 _MENDING = known.FIXING | known.REMEDIES | known.SYMPTOMS
 _WORD = re.compile(r"[a-z_']+|[,.;:(#]")
 # The rest are compiled on first use, which the hook's one new commit seldom needs.
+_CONSTANT = r"\b(?:a|the|use) fixed\b|\bfixed-(?=size|width|length|point|rate)"
 _TICKET = r"(?<!\()#\d+|\b(?!UTF|SHA|ISO|RFC|AES)[A-Z]{2,}-\d+"
 _BODY_CLAIM = (
     r"(?m)\bfix(?:es|ed)?:? +(?:issue |bug )?(?:[\w/]*#\d|https?:|[a-z]+-\d|[0-9a-f]{7,}\b)"
@@ -36,7 +37,8 @@ def tickets_in(subject: str) -> set[str]:
 
 
 def words_in(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("\N{BUG}", "bug: "))
+    text = text.lower().replace("\N{BUG}", "bug: ")
+    return _WORD.findall(re.sub(_CONSTANT, "constant ", text) if "fixed" in text else text)
 
 
 def _split_label(subject: str) -> tuple[list[str], list[str]]:

@@ -8,7 +8,7 @@ import numpy as np
 from metrics_extractors.history.git import encode
 from metrics_extractors.history.index import HistoryIndex
 
-LABELS_VERSION = 2  # rises whenever the same history would be labelled differently
+LABELS_VERSION = 3  # rises whenever the same history would be labelled differently
 _DAY = 86_400
 
 
@@ -33,13 +33,8 @@ class Labels(NamedTuple):
     fixes: list[Fix]  # oldest first
 
     def can_judge(self, time: int, days: float) -> bool:
+        """A change too recent to judge stays so even if it is fixed: those would inflate rates."""
         return time + days * _DAY <= self.end_time
-
-    def is_faulty(self, commit: str, path: str, time: int, days: float) -> bool | None:
-        """None for a change too recent to judge, even a fixed one: those would inflate rates."""
-        if not self.can_judge(time, days):
-            return None
-        return bool(self.faulty_lines(commit, path, time, days))
 
     def faulty_lines(self, commit: str, path: str, time: int, days: float) -> list[int]:
         fault = self.faults.get((commit, path))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _PARTNER_CHANGES = 30  # how many of a file's latest changes are searched for partners
 _PARTNER_HALF_LIFE = 10  # in changes
-_PARTNER_COMMIT_FILES = 30
+_PARTNER_COMMIT_FILES = 8  # files meet in wider commits by chance
 
 
 class Changes(NamedTuple):

@@ -1,13 +1,13 @@
 """The history columns of `metrics --level file`."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
 from metrics_extractors.history.git import Repository
 from metrics_extractors.history.trees import Tree
 from metrics_extractors.history.view import FileHistory
 from sdp_hook.measuring.sources import Source
+from sdp_hook.reports.dates import day
 from sdp_hook.scoring.workspace import Workspace
 
 PAST_COLUMNS = ("history", "changes", "fixes", "authors", "created", "last_changed")
@@ -43,4 +43,4 @@ def _summary(file: FileHistory) -> tuple[object, ...]:
 
 
 def _date(time: int | None) -> str | None:
-    return None if time is None else datetime.fromtimestamp(time, UTC).date().isoformat()
+    return None if time is None else day(time)

@@ -6,7 +6,6 @@ three numbers and the length of the header, 32 bits each; the JSON header; the a
 
 import json
 import math
-import os
 import struct
 import zlib
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from metrics_extractors.errors import UserError
+from sdp_hook.drafts import draft_of
 
 SUFFIX = ".sdpm"
 FORMAT_VERSION = 1
@@ -135,16 +135,8 @@ def write_model(path: Path | str, model: ModelFile) -> None:
     """Readers see the old file or the new one, and never one that would not load."""
     path, content = Path(path), model_bytes(model)
     parse_model(content, f"the new {path.name}")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+    with draft_of(path, content) as draft:
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _body(model: ModelFile) -> tuple[bytes, bytes]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from metrics_extractors.history.changes import Commit
 from sdp_hook.scoring.report import Report
-from sdp_hook.scoring.wording import count, percent, quotable
+from sdp_hook.scoring.wording import count, more, percent, quotable
 from sdp_hook.terminal import inert
 
 _ROWS = 15
@@ -26,7 +26,7 @@ def render(ranked: Sequence[tuple[Commit, Report]], top: int | None) -> str:
                 " " * 27 + inert(f"{file.path}:{file.line}  {file.function or ''}".rstrip())
             )
     if hidden:
-        lines.append(f"  {len(hidden):,} more, none above {percent(hidden[0][1].risk)}.")
+        lines.append(f"  {more(len(hidden), hidden[0][1].risk)}")
     notices = {
         notice.text for _, report in ranked for notice in report.notices if notice.code != "merge"
     }

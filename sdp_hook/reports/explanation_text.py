@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 
+from sdp_hook.reports.dates import day
 from sdp_hook.reports.summary import meaning
 from sdp_hook.scoring.explanation import Explanation
 from sdp_hook.scoring.report import FileReport
@@ -11,7 +11,6 @@ from sdp_hook.scoring.wording import count, duration, percent
 from sdp_hook.terminal import inert
 
 _FUNCTIONS = 12
-_LATEST_DATE = 2**34  # a commit may claim any time at all
 
 
 def render_explanation(explanation: Explanation) -> str:
@@ -54,6 +53,8 @@ def _factors(explanation: Explanation) -> Iterator[str]:
         digits = 0 if factor.value.is_integer() or factor.value >= 100 else 2
         odds = math.exp(min(factor.log_odds, 99))
         yield f"x{odds:.2f}  {factor.value:7,.{digits}f}  {factor.meaning}"
+    if explanation.file.test and explanation.report.mode != "scan":
+        yield "For a test, the result is multiplied by the risk of the change's source files."
 
 
 def _papers(file: FileReport) -> Iterator[str]:
@@ -80,5 +81,4 @@ def _history(file: FileReport) -> Iterator[str]:
         f"last changed {duration(past.idle_days)} earlier"
     )
     for fix in past.recent_fixes:
-        day = datetime.fromtimestamp(min(max(fix.time, 0), _LATEST_DATE), UTC)
-        yield f"{fix.commit[:7]} {day:%Y-%m-%d} {fix.subject}"
+        yield f"{fix.commit[:7]} {day(fix.time)} {fix.subject}"

@@ -51,6 +51,9 @@ def _verdict(report: Report) -> str:
     if not report.files:
         skipped = f" ({len(report.skipped):,} skipped)" if report.skipped else ""
         return f"no source {'files' if report.mode == 'scan' else 'changes'} to score{skipped}"
+    if len(report.files) == 1 and is_notable(only := report.files[0]):
+        verdict = "needs a close look" if only.level == "high" else "is worth a second look"
+        return f"the {noun} {verdict}"
     if high := sum(file.level == "high" for file in report.files):
         return f"{high:,} of {files} {'needs' if high == 1 else 'need'} a close look"
     if medium := sum(map(is_notable, report.files)):

@@ -8,7 +8,7 @@ import typer
 from sdp_hook.reports.summary import headline, is_notable
 from sdp_hook.scoring.report import FileReport, Report
 from sdp_hook.scoring.selection import NOT_SOURCE
-from sdp_hook.scoring.wording import count, percent
+from sdp_hook.scoring.wording import count, more, percent
 from sdp_hook.terminal import inert
 
 _CHANGE_ROWS = 5
@@ -67,9 +67,7 @@ def _footer(report: Report, hidden: Sequence[FileReport]) -> str:
     typical = f"A typical {noun} is {percent(report.typical_risk)}."
     if not hidden:
         return typical
-    return (
-        f"{len(hidden):,} more, none above {percent(max(file.risk for file in hidden))}. {typical}"
-    )
+    return f"{more(len(hidden), max(file.risk for file in hidden))} {typical}"
 
 
 def _skips(report: Report) -> Iterator[str]:

@@ -4,16 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
+from metrics_extractors.history.trees import TreeReader
 from metrics_extractors.history.view import FileHistory, History, Partner
 from metrics_extractors.source.classify import is_test, language_of
 from metrics_extractors.source.results import LineFact
 from sdp_hook.scoring.examine import ExaminedChange, ExaminedFile
-from sdp_hook.scoring.features.history import DAY, Moment
-from sdp_hook.scoring.report import Function, Past, Remark
+from sdp_hook.scoring.features.history import DAY, YEAR, Moment
+from sdp_hook.scoring.repairs import earlier_repair
+from sdp_hook.scoring.report import Fix, Function, Past, Remark
 from sdp_hook.scoring.wording import count, duration, quotable
 
 MAX_ADVICE = 3
-_PARTNER_SHARE = 0.65
+_PARTNER_SHARE = 0.8
 _PARTNER_TIMES = 5
 _UNTESTED_BRANCHES = 3
 _TANGLED_COMPLEXITY = 15
@@ -33,9 +35,17 @@ def missing_partner(history: History, path: str, changed: Collection[str]) -> Pa
 
 
 def change_advice(
-    file: ExaminedFile, change: ExaminedChange, functions: Sequence[Function], past: Past | None
+    reader: TreeReader,
+    file: ExaminedFile,
+    change: ExaminedChange,
+    functions: Sequence[Function],
+    past: Past | None,
+    *,
+    notable: bool,
 ) -> tuple[Remark, ...]:
-    """Advice for a file whose change is notable."""
+    """A forgotten file matters at any risk. The rest is said only of a `notable` change."""
+    if file.edit.test or not file.edit.code_hunks:
+        return ()
     moment, old_path = change.moment, file.edit.old_path
     partner = (
         missing_partner(moment.history, old_path, change.paths) if moment and old_path else None
@@ -44,18 +54,22 @@ def change_advice(
     if partner:
         text = f"{partner.path} changed with it {partner.together} times of {partner.total}"
         advice.append(Remark("missing-co-change", f"{text}, but not now"))
+    if not notable:
+        return tuple(advice)
     if not (partner and is_test(partner.path)):
         advice += _untested(file, change)
     advice += _complexity_added(functions)
     if moment:
-        advice += [*_earlier_fix(moment, past), *_expert(moment, file.past)]
+        if repair := earlier_repair(reader, file.edit, _fixes_within(YEAR, moment, past)):
+            advice.append(_read_fix(moment, *repair))
+        advice += _expert(moment, file.past)
     return tuple(advice[:MAX_ADVICE])
 
 
-def scan_advice(
-    moment: Moment | None, history: FileHistory, past: Past | None
-) -> tuple[Remark, ...]:
-    return (*_earlier_fix(moment, past), *_expert(moment, history)) if moment else ()
+def scan_advice(moment: Moment | None, past: Past | None) -> tuple[Remark, ...]:
+    if moment and (fixes := _fixes_within(_ACTIVE_DAYS, moment, past)):
+        return (_read_fix(moment, "it", fixes[0]),)
+    return ()
 
 
 def _untested(file: ExaminedFile, change: ExaminedChange) -> Iterator[Remark]:
@@ -93,12 +107,15 @@ def _complexity_added(functions: Sequence[Function]) -> Iterator[Remark]:
         )
 
 
-def _earlier_fix(moment: Moment, past: Past | None) -> Iterator[Remark]:
-    if past and past.recent_fixes:
-        fix = past.recent_fixes[0]
-        if (days := (moment.time - fix.time) / DAY) <= _ACTIVE_DAYS:
-            text = f'read its last fix, {duration(days)} earlier: {fix.commit[:7]} "{fix.subject}"'
-            yield Remark("earlier-fix", text)
+def _fixes_within(days: int, moment: Moment, past: Past | None) -> list[Fix]:
+    fixes = past.recent_fixes if past else ()
+    return [fix for fix in fixes if moment.time - fix.time <= days * DAY]
+
+
+def _read_fix(moment: Moment, repaired: str, fix: Fix) -> Remark:
+    when = duration((moment.time - fix.time) / DAY)
+    text = f'{repaired} was fixed {when} earlier: read {fix.commit[:7]} "{fix.subject}"'
+    return Remark("earlier-fix", text)
 
 
 def _expert(moment: Moment, past: FileHistory) -> Iterator[Remark]:

@@ -1,7 +1,7 @@
 """From features to risk and level: the steps that changes, scans and backtests share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sdp_hook.predictors.additive import Floats, sigmoid
 from sdp_hook.predictors.risk import Cuts, RiskModel
 from sdp_hook.scoring.features import Features
-from sdp_hook.scoring.report import Level
+from sdp_hook.scoring.report import FileReport, Level
 
 READING_OVERHEAD = 10  # opening a file costs about as much as reading this many lines
 
@@ -53,6 +53,29 @@ def assess(
             rounded, contributions.tolist(), tests, inert, strict=True
         )
     ]
+
+
+def assess_change(
+    model: RiskModel, rows: Sequence[Features], tests: Sequence[bool], inert: Sequence[bool]
+) -> list[Assessment]:
+    """A test counts as faulty when the fix of a bug in the same change has to alter it too.
+
+    For a test the curves give that chance if there is such a bug, so it is scaled by the latter's.
+    """
+    found = list(zip(assess(model, rows, tests, inert), tests, strict=True))
+    of_bug = max(model.any_faulty([each.risk for each, test in found if not test]), model.inert)
+
+    def scaled(test: Assessment) -> Assessment:
+        risk = round(test.risk * of_bug, 6)
+        return replace(test, risk=risk, level=level_of(risk, model.cuts, test=True))
+
+    return [scaled(each) if test else each for each, test in found]
+
+
+def overall_risk(model: RiskModel, files: Sequence[FileReport]) -> float:
+    """Tests add nothing to the risk of the code that they test."""
+    sources = sorted(file.risk for file in files if not file.test)
+    return round(max([model.any_faulty(sources), *(file.risk for file in files)]), 6)
 
 
 def density(risk: float, lines: int) -> float:

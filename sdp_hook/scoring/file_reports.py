@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from metrics_extractors.history.trees import TreeReader
 from sdp_hook.scoring import places
 from sdp_hook.scoring.advice import change_advice, scan_advice
 from sdp_hook.scoring.assessment import Assessment, density
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def changed_file_report(
+    reader: TreeReader,
     file: ExaminedFile,
     assessment: Assessment,
     change: ExaminedChange,
@@ -34,6 +36,10 @@ def changed_file_report(
     past = describe_past(change.moment, file.past, file.features)
     notable = assessment.level != "low" and not edit.test
     subject = Subject(edit.path, file.features, pointer.functions, change.moment, file.past)
+    advice = change_advice(reader, file, change, pointer.functions, past, notable=notable)
+    # That advice already names the function and its complexity.
+    said = {"complex-function" for remark in advice if remark.code == "complexity-added"}
+    topics = [topic for topic in CHANGE_TOPICS if topic.code not in said]
     return FileReport(
         path=edit.path,
         language=metrics.language,
@@ -51,8 +57,8 @@ def changed_file_report(
         places=pointer.places,
         excerpts=places.excerpts(edit, pointer) if excerpts else (),
         factors=list_factors(assessment.contributions, file.features) if factors else (),
-        reasons=give_reasons(CHANGE_TOPICS, assessment.contributions, subject, notable=notable),
-        advice=change_advice(file, change, pointer.functions, past) if notable else (),
+        reasons=give_reasons(topics, assessment.contributions, subject, notable=notable),
+        advice=advice,
         past=past,
         old_path=edit.old_path if edit.old_path != edit.path else None,
         test=edit.test,
@@ -85,7 +91,7 @@ def standing_file_report(
         functions=functions,
         factors=list_factors(assessment.contributions, file.features) if factors else (),
         reasons=give_reasons(SCAN_TOPICS, assessment.contributions, subject, notable=notable),
-        advice=scan_advice(moment, file.past, past) if notable else (),
+        advice=scan_advice(moment, past) if notable else (),
         past=past,
         test=file.test,
         partial=summary.partial,

@@ -44,7 +44,10 @@ def first_line(lines: Floats, owners: Floats, risks: Floats) -> int:
     numbers, totals = lines[inside], np.concatenate([[0], np.cumsum(risks[inside])])
     starts = np.searchsorted(numbers, numbers - NEARBY_LINES)
     stops = np.searchsorted(numbers, numbers + NEARBY_LINES, side="right")
-    return int(inside[np.argmax((totals[stops] - totals[starts] + risks[inside]).round(12))])
+    stretches = (totals[stops] - totals[starts] + risks[inside]).round(12)
+    # The middle of a stretch may be a closing bracket, or the second line of a string.
+    is_telling = risks[inside] >= risks[inside].mean() - 1e-12
+    return int(inside[np.argmax(stretches * is_telling)])
 
 
 def point(edit: Edit, risks: Floats) -> Pointer:

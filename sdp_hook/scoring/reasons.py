@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics_extractors.history.view import Changes, FileHistory
+from metrics_extractors.history.view import FileHistory
+from sdp_hook.predictors.additive import Floats
 from sdp_hook.scoring.features import Features
 from sdp_hook.scoring.features.glossary import MEANINGS
-from sdp_hook.scoring.features.history import Moment
+from sdp_hook.scoring.features.history import YEAR, Moment
 from sdp_hook.scoring.report import Factor, Function, Remark
 from sdp_hook.scoring.wording import count, duration, percent, times
 
@@ -20,7 +21,8 @@ _LEAST_LOG_ODDS = 0.1
 _PERIODS = {30: "month", 183: "6 months", 365: "year", 730: "2 years"}
 _DEEP_NESTING = 3
 _COMPLEX_FUNCTION = 10
-_DEFECTIVE_FUNCTION = 0.5
+_FIX_PRONE_FOLDER = 1.5  # times the project's share of fixes
+_FOLDER_FIXES = 5
 
 
 class Subject(NamedTuple):
@@ -44,10 +46,10 @@ def _new_code(file: Subject) -> str:
     if not fresh:
         return f"moves {count(written, 'line')} of code"
     text = f"writes {count(fresh, 'line')} of new code"
-    if file.features["share_of_file"] < 1 and (removed := file.features["removed"]):
-        text += f" and removes {removed:,.0f}"
-    share = file.features["share_of_change"]
-    return f"{text}, {percent(share)} of the change" if 0.5 <= share < 0.95 else text
+    if 0.5 <= (share := file.features["share_of_change"]) < 0.95:
+        text += f" ({percent(share)} of the change)"
+    removed = file.features["removed"]
+    return f"{text} and removes {removed:,.0f}" if removed >= fresh / 2 else text
 
 
 def _branching(file: Subject) -> str | None:
@@ -59,15 +61,15 @@ def _branching(file: Subject) -> str | None:
 
 
 def _complex_function(file: Subject) -> str | None:
-    complexity, score = file.features["complexity"], file.features["worst_defective"]
-    worst = next((f for f in file.functions if f.complexity == complexity), None)
-    if worst and complexity >= _COMPLEX_FUNCTION:
-        before = worst.complexity_before
-        growth = f" (was {before})" if before not in (None, complexity) else ""
-        return f"{worst.name} has complexity {worst.complexity}{growth}"
-    if score >= _DEFECTIVE_FUNCTION:
-        return f"the fusion model scores a changed function {score:.2f}, which is defective"
-    return None
+    """The most complex of the file's functions or, in a change, of those with new lines."""
+    complexities = (function.complexity for function in file.functions)
+    highest = file.features.get("complexity", max(complexities, default=0))
+    worst = next((f for f in file.functions if f.complexity == highest), None)
+    if not worst or highest < _COMPLEX_FUNCTION:
+        return None
+    before = worst.complexity_before
+    growth = f", up from {before}" if before and before < highest else ""
+    return f"{worst.name} has complexity {worst.complexity}{growth}"
 
 
 def _large_file(file: Subject) -> str:
@@ -76,50 +78,49 @@ def _large_file(file: Subject) -> str:
     return f"{text} with {count(branches, 'branch', 'branches')}" if branches else text
 
 
-def _tangled_functions(file: Subject) -> str | None:
-    tangled = [f for f in file.functions if f.complexity >= _COMPLEX_FUNCTION]
-    if not (worst := max(tangled, key=lambda function: function.complexity, default=None)):
-        return None
-    return f"{worst.name} has complexity {worst.complexity}"
-
-
 def _expected_faults(file: Subject) -> str | None:
     faults = (file.features["delme"] + file.features["nelme"]) / 2
     return f"its metrics suggest {faults:.1f} faults (DELME, NELME)" if faults >= 1 else None
 
 
-def _lately(file: Subject, changes: Changes, *, fixes: bool, least: int) -> tuple[int, str] | None:
-    """How many there were in the period that stands out most, and that period."""
-    assert file.moment
-    days = file.moment.days_ago(changes)[changes.is_fix if fixes else ...]
-    counts = {period: int(np.sum(days <= period)) for period in _PERIODS}
+def _lately(days_ago: Floats, least: int) -> str | None:
+    """How often it happened in the period that stands out most."""
+    counts = {period: int(np.sum(days_ago <= period)) for period in _PERIODS}
     telling = [period for period in _PERIODS if counts[period] >= least]
     period = max(telling, key=lambda length: counts[length] / length**0.5, default=None)
-    return (counts[period], f"in the past {_PERIODS[period]}") if period else None
+    return f"{times(counts[period])} in the past {_PERIODS[period]}" if period else None
 
 
 def _recent_fixes(file: Subject) -> str | None:
-    if found := _lately(file, file.past.changes, fixes=True, least=1):
-        return f"fixed {times(found[0])} {found[1]}"
-    fixes = int(file.features["fixes"])
-    return f"fixed {times(fixes)} in {duration(file.features['age'])}" if fixes > 2 else None
+    changes = file.past.changes
+    if not file.moment or not changes.is_fix.any():
+        return None
+    lately = _lately(file.moment.days_ago(changes)[changes.is_fix], least=1)
+    often = lately or f"{times(int(changes.is_fix.sum()))} in {duration(file.features['age'])}"
+    last = file.moment.history.commit(changes.commit[changes.is_fix][0])
+    return f"fixed {often}, last in {last.id[:7]}"
 
 
 def _busy_file(file: Subject) -> str | None:
-    found = _lately(file, file.past.changes, fixes=False, least=2)
-    return found and f"changed {times(found[0])} {found[1]}"
+    lately = _lately(file.moment.days_ago(file.past.changes), least=2) if file.moment else None
+    return lately and f"changed {lately}"
 
 
 def _young_file(file: Subject) -> str | None:
     age = file.features["age"]
-    return f"only {duration(age)} old" if age < 365 else None
+    return f"only {duration(age)} old" if age < YEAR else None
 
 
 def _folder_fixes(file: Subject) -> str | None:
-    assert file.moment
-    folder = file.path.rpartition("/")[0]
-    found = _lately(file, file.moment.history.directory(folder), fixes=True, least=5)
-    return found and f"its folder had {count(found[0], 'fix', 'fixes')} {found[1]}"
+    """Silent unless the folder stands out, or it would be said of every change to the project."""
+    share, usual = file.features["folder_fix_share"], file.features["project_fix_share"]
+    if not file.moment or share < usual * _FIX_PRONE_FOLDER:
+        return None
+    changes = file.moment.history.directory(file.path.rpartition("/")[0])
+    is_fix = changes.is_fix[file.moment.days_ago(changes) <= YEAR]
+    if is_fix.sum() < _FOLDER_FIXES:
+        return None
+    return f"{is_fix.sum():,} of the past year's {len(is_fix):,} commits in its folder were fixes"
 
 
 def _fix_prone_project(file: Subject) -> str:
@@ -132,7 +133,7 @@ def _young_project(file: Subject) -> str:
     return f"the project is {duration(file.features['project_age'])} old"
 
 
-_FAULTS = Topic("expected-faults", "delme nelme", _expected_faults)
+_FUNCTION = Topic("complex-function", "complexity defective worst_defective", _complex_function)
 _FIXES = Topic("recent-fixes", "fixes_per_line recent_fixes lasting_fixes", _recent_fixes)
 CHANGE_TOPICS = (
     Topic(
@@ -141,15 +142,14 @@ CHANGE_TOPICS = (
         _new_code,
     ),
     Topic("branching", "branches nesting", _branching),
-    Topic("complex-function", "complexity defective worst_defective", _complex_function),
-    _FAULTS,
+    _FUNCTION,
+    Topic("expected-faults", "delme nelme", _expected_faults),
     _FIXES,
     Topic("folder-fixes", "folder_fixes folder_fix_share", _folder_fixes),
 )
 SCAN_TOPICS = (
-    Topic("large-file", "file_lines file_branches", _large_file),
-    Topic("complex-function", "defective worst_defective", _tangled_functions),
-    _FAULTS,
+    Topic("large-file", "file_lines file_branches delme nelme", _large_file),
+    _FUNCTION,
     _FIXES,
     Topic("busy-file", "focused_changes recency share_of_changes", _busy_file),
     Topic("young-file", "age", _young_file),

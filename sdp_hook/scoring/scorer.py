@@ -8,7 +8,7 @@ from metrics_extractors.history.changes import Change
 from metrics_extractors.history.git import Repository
 from sdp_hook.predictors.catalog import REPOSITORY_FOLDER, Overrides, local_overrides
 from sdp_hook.predictors.risk import CHANGE_KIND, SCAN_KIND, RiskModel
-from sdp_hook.scoring.assessment import assess
+from sdp_hook.scoring.assessment import assess, assess_change, overall_risk
 from sdp_hook.scoring.examine import examine
 from sdp_hook.scoring.features.history import Moment
 from sdp_hook.scoring.file_reports import changed_file_report, standing_file_report
@@ -64,19 +64,25 @@ class Scorer(Workspace):
         """`paths`, from the root, narrow the report; a file's score does not depend on them."""
         models, is_wanted = self.change_models, under(paths)
         examined = examine(self, change, models.frozen)
-        wanted = [file for file in examined.files if is_wanted(file.edit.path)]
         model = models.variant(examined.moment)
-        assessments = assess(
+        assessments = assess_change(
             model,
-            [file.features for file in wanted],
-            [file.edit.test for file in wanted],
-            [not len(file.edit.written) for file in wanted],
+            [file.features for file in examined.files],
+            [file.edit.test for file in examined.files],
+            [not len(file.edit.written) for file in examined.files],
         )
         files = [
             changed_file_report(
-                file, assessment, examined, models, excerpts=self._excerpts, factors=self._factors
+                self.reader,
+                file,
+                assessment,
+                examined,
+                models,
+                excerpts=self._excerpts,
+                factors=self._factors,
             )
-            for file, assessment in zip(wanted, assessments, strict=True)
+            for file, assessment in zip(examined.files, assessments, strict=True)
+            if is_wanted(file.edit.path)
         ]
         skipped = [entry for entry in examined.skipped if is_wanted(entry.path)]
         base = change.parents[0] if change.parents else None
@@ -124,7 +130,7 @@ class Scorer(Workspace):
             mode=mode,
             commit=None if mode == "range" else head,
             history=moment.history.completeness if moment else "none",
-            risk=round(model.any_faulty(sorted(file.risk for file in files)), 6),
+            risk=overall_risk(model, files),
             level=overall_level(files),
             typical_risk=round(model.typical, 4),
             files=ranked(files, rank_by),

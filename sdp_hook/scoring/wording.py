@@ -22,6 +22,14 @@ def percent(probability: float) -> str:
     return ">99%" if probability >= 0.995 else f"{probability:.0%}"
 
 
+def more(hidden: int, highest: float) -> str:
+    """The line under a ranking that was cut short."""
+    risk = percent(highest)
+    if hidden == 1:
+        return f"1 more, at {risk}."
+    return f"{hidden:,} more, {'all under 1%' if risk == '<1%' else f'none above {risk}'}."
+
+
 def times(number: int) -> str:
     return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
 

@@ -62,8 +62,8 @@ def test_faulty_clean_and_too_recent(repo, culprit):
     repo.commit({"a.py": FIXED}, "Fix the sign", days=100)
     repo.commit(days=100)
     found, time = labels(repo), START + 2 * DAY
-    verdicts = [found.is_faulty(culprit, "a.py", time, days) for days in (99, 100, 200, 201)]
-    assert verdicts == [False, True, True, None]
+    assert [found.can_judge(time, days) for days in (200, 201)] == [True, False]
+    assert found.faulty_lines(culprit, "a.py", time, 99) == []
     assert found.faulty_lines(culprit, "a.py", time, 100) == [5]
 
 

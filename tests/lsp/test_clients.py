@@ -42,7 +42,7 @@ async def test_a_client_that_asks_is_told_when_the_ranking_changes(project):
         notices.clear()
         project.stage({"pool.py": EDITED})
         await until(lambda: notices)
-        assert (await editor.ranking())[0]["headline"] == "1 of 1 changed file needs a close look"
+        assert (await editor.ranking())[0]["headline"] == "the changed file needs a close look"
 
 
 @pytest.mark.asyncio

@@ -69,9 +69,13 @@ def test_a_cosmetic_change_is_low_whatever_the_cuts(repo, kind):
 
 def test_adding_a_test_never_raises_a_files_risk(busy):
     busy.stage({"core/m1.py": (busy.path / "core/m1.py").read_text() + module(4, 6)})
-    alone = busy.report("check")["files"][0]
+    before = busy.report("check")
+    alone = before["files"][0]
     busy.stage({"tests/test_m1.py": RISKY + module(4, 6), "tests/data/notes.txt": "x\n"})
-    source, test = busy.report("check")["files"]
+    after = busy.report("check")
+    source, test = after["files"]
+    assert 0 < test["risk"] < after["risk"] == before["risk"]
+    assert busy.report("check", "tests")["files"] == [test]
     assert (source["path"], source["risk"]) == (alone["path"], alone["risk"])
     assert test["test"]
     assert test["level"] != "high"
@@ -111,7 +115,7 @@ def test_advice_names_the_missing_partner_and_who_to_ask(repo):
             files, "Fix overflow, ask dev@example.com" if step == 6 else "Add", author="keeper"
         )
     repo.write({".sdp-hook.toml": "medium-risk = 0.001"})
-    repo.stage({"codec.py": module(8) + "x = f(1)\n"})
+    repo.stage({"codec.py": module(8).replace("return total_6", "return g(total_6)")})
     result = repo.cli("check").stdout
     assert "schema.json changed with it 8 times of 8, but not now" in result
     assert "keeper knows this file" in result

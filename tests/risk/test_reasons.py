@@ -32,14 +32,34 @@ def test_reasons_state_what_the_change_does_and_what_came_before(troubled):
     found = reasons(file)
     assert len(found) == 3
     assert found["new-code"] == "writes 27 lines of new code"
-    assert found["recent-fixes"] == "fixed 6 times in the past month"
+    assert found["recent-fixes"].startswith("fixed 6 times in the past month")
 
 
 def test_a_scan_gives_only_reasons_that_hold(troubled):
     pool, calm = troubled.report("scan")["files"]
-    assert reasons(pool)["recent-fixes"] == "fixed 6 times in the past month"
+    last = troubled.git("rev-parse", "HEAD")[:7]
+    assert reasons(pool)["recent-fixes"] == f"fixed 6 times in the past month, last in {last}"
     assert reasons(pool)["busy-file"] == "changed 6 times in the past month"
     assert not {"recent-fixes", "busy-file", "young-file"} & set(reasons(calm))
+
+
+def test_only_a_fix_to_the_changed_function_is_worth_reading(repo):
+    text = module(3, 4)
+    repo.commit({"a.py": text, ".sdp-hook.toml": "medium-risk = 0.001"})
+    text = text.replace("return total_1", "return total_1 or 0")
+    fix = repo.commit({"a.py": text}, "Fix crash on None")
+    text = text.replace("return total_2", "return -total_2")
+    repo.commit({"a.py": text.replace("total_0 = 0", "total_0  =  0")}, "Fix the sign", days=9)
+
+    def advice_on_editing(index):
+        repo.stage({"a.py": text.replace(f"total_{index} +=", f"total_{index} -=")})
+        (file,) = repo.report("check")["files"]
+        return [advice["text"] for advice in file["advice"] if advice["code"] == "earlier-fix"]
+
+    assert advice_on_editing(1) == [
+        f'f1 was fixed 9 days earlier: read {fix[:7]} "Fix crash on None"'
+    ]
+    assert advice_on_editing(0) == []
 
 
 @pytest.mark.parametrize(

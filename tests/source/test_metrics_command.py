@@ -83,3 +83,14 @@ def test_workers_keep_the_order_and_name_a_refused_file(tmp_path):
         ("c.py", 2),
     ]
     assert "skipped b.c: too many syntax errors" in result.stderr
+
+
+def test_a_commit_dated_past_the_calendar(repo):
+    repo.time = 999_999_999_999
+    repo.stage({"a.py": "x = 1\n"})
+    dates = {f"GIT_{role}_DATE": f"@{repo.time} +0000" for role in ("AUTHOR", "COMMITTER")}
+    repo.env = lambda author="dev", plain=repo.env: plain(author) | dates
+    repo.git("commit", "-qm", "Fix crash")
+    (row,) = repo.report("metrics", "--level", "file")
+    assert row["last_changed"] == "9999-12-31"
+    assert "9999-12-31 Fix crash" in repo.cli("explain", "a.py").stdout

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from sdp_hook.drafts import draft_of
 from sdp_hook.integrations.store import StoreError
 
 
@@ -27,13 +28,13 @@ class Folder:
         """Replaces nothing until all is on disk, so a full disk leaves the old files."""
         with self._explaining("write to"), ExitStack() as stack:
             drafts = {
-                key: stack.enter_context(_draft(self.root / key, files[key])) for key in files
+                key: stack.enter_context(draft_of(self.root / key, files[key])) for key in files
             }
             for key, draft in drafts.items():
                 draft.replace(self.root / key)
 
     def create(self, key: str, content: bytes) -> bool:
-        with self._explaining("write to"), _draft(self.root / key, content) as draft:
+        with self._explaining("write to"), draft_of(self.root / key, content) as draft:
             try:
                 # Windows never renames onto a file; elsewhere only a link refuses to.
                 (os.rename if os.name == "nt" else os.link)(draft, self.root / key)
@@ -47,17 +48,3 @@ class Folder:
             yield
         except OSError as error:
             raise StoreError(f"cannot {action} {self.name}: {error.strerror}") from error
-
-
-@contextmanager
-def _draft(target: Path, content: bytes) -> Iterator[Path]:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)

@@ -5,8 +5,8 @@ _CODE = {
     "file_branches": "branches in the file",
     "delme": "faults that DELME expects in the file",
     "nelme": "faults that NELME expects in the file",
-    "defective": "fusion score of the functions judged",
-    "worst_defective": "highest fusion score among them",
+    "defective": "mean fusion score of the functions, or of the changed ones",
+    "worst_defective": "highest fusion score of a function, or of a changed one",
     "side_code": "1 in a folder of examples, docs, scripts or benchmarks",
 }
 _DIFF = {
@@ -17,9 +17,9 @@ _DIFF = {
     "fresh": "written lines that are neither moved nor imports",
     "share_of_file": "share of the file's code that is written now",
     "share_of_change": "this file's share of the code written in the change",
-    "shapes": "kinds of new line; one written in several files counts in part",
-    "shape_length": "names and symbols in those kinds of line",
-    "original_shapes": "those kinds, without copies from the file or repeated edits",
+    "shapes": "distinct shapes of new lines; one shared with other files counts in part",
+    "shape_length": "names and symbols in the distinct shapes of new lines",
+    "original_shapes": "distinct shapes of new lines, without copies and repeated edits",
     "branches": "branches added, less those removed",
     "nesting": "deepest nesting of a new line",
     "members": "field and method accesses in new lines",

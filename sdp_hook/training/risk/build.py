@@ -23,11 +23,10 @@ from sdp_hook.scoring.models import PAPER_KINDS
 from sdp_hook.training.risk import recipes
 from sdp_hook.training.risk.fitting import fit_additive
 from sdp_hook.training.risk.labelling import Evidence
-from sdp_hook.training.risk.predictions import cuts_for_commits, predict
+from sdp_hook.training.risk.predictions import FLAGGED_SHARES, cuts_for_commits, predict
 from sdp_hook.training.risk.samples import Samples
 
 MIN_FAULTY = 20
-_SCAN_SHARES = (0.15, 0.05)  # of source files: medium or above, and high
 _MAX_LINES = 200_000
 
 
@@ -58,24 +57,24 @@ def fit_variant(samples: Samples, directions: Mapping[str, int]) -> RiskModel:
 def fit_change_variant(evidence: Evidence, directions: Mapping[str, int]) -> RiskModel:
     changes = evidence.changes
     model = fit_variant(changes, directions)
-    model = replace(model, test_shift=_test_shift(model, changes))
     sources = changes.where(~changes["test"])
+    with_bug = changes.where(np.isin(changes["commit"], sources["commit"][sources["faulty"]]))
+    model = replace(model, test_shift=_test_shift(model, with_bug))
     commits = sources.where(~sources["pull_request"])
     cuts = cuts_for_commits(commits, predict(model, commits), evidence.commits)
     return replace(model, cuts=cuts, overlap=_overlap(model, sources))
 
 
-def fit_scan_variant(scans: Samples, directions: Mapping[str, int], change: RiskModel) -> RiskModel:
-    """No label says that a test file "was fixed", so tests borrow the change model's shift."""
+def fit_scan_variant(scans: Samples, directions: Mapping[str, int], test_shift: float) -> RiskModel:
     model = fit_variant(scans, directions)
-    shares = 1 - np.array(_SCAN_SHARES)
+    shares = 1 - np.array(FLAGGED_SHARES)
     cuts = np.quantile(
         predict(model, scans), shares, weights=repository_weights(scans), method="inverted_cdf"
     )
     return replace(
         model,
         cuts=Cuts(*cuts.round(3).clip(0.001).tolist()),
-        test_shift=change.test_shift,
+        test_shift=test_shift,
         overlap=_overlap(model, scans),
     )
 
@@ -122,8 +121,11 @@ def build_risk_models(
         change = fit_change_variant(
             evidence, recipes.CHANGE | (recipes.CHANGE_HISTORY if with_history else {})
         )
+        # No label says that a test file "was fixed", so its shift is that of changes to tests.
         scan = fit_scan_variant(
-            evidence.scans, recipes.SCAN | (recipes.SCAN_HISTORY if with_history else {}), change
+            evidence.scans,
+            recipes.SCAN | (recipes.SCAN_HISTORY if with_history else {}),
+            _test_shift(change, evidence.changes),
         )
         changes[name], scans[name] = change.to_file(), scan.to_file()
     changes["lines"] = fit_lines(evidence.lines).to_file()

@@ -9,7 +9,7 @@ from sdp_hook.predictors.risk import Cuts, RiskModel
 from sdp_hook.scoring.assessment import risks
 from sdp_hook.training.risk.samples import Column, Samples
 
-_COMMIT_SHARES = (0.2, 0.09)  # of all commits: medium or above, and high
+FLAGGED_SHARES = (0.2, 0.09)  # of commits, or of a scan's files: medium or above, and high
 
 
 def predict(model: RiskModel, samples: Samples) -> Floats:
@@ -28,5 +28,5 @@ def cuts_for_commits(sources: Samples, file_risks: Floats, commits: Mapping[str,
     names = [sources["repository"][rows[0]].decode() for rows in sources.groups("commit")]
     shares = np.array([1 / commits[name] for name in names]) / len(set(names))
     order = np.argsort(-peaks, kind="stable")
-    cuts = np.interp(_COMMIT_SHARES, np.cumsum(shares[order]), peaks[order])
+    cuts = np.interp(FLAGGED_SHARES, np.cumsum(shares[order]), peaks[order])
     return Cuts(*cuts.round(3).clip(0.001).tolist())
