@@ -1,8 +1,7 @@
 """An additive logistic model: the log-odds are a sum of one piecewise-linear curve per feature."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,8 +21,7 @@ def sigmoid(log_odds: ArrayLike) -> Floats:
     return chances
 
 
-@dataclass(frozen=True, slots=True)
-class AdditiveModel:
+class AdditiveModel(NamedTuple):
     features: tuple[str, ...]
     knots: Floats  # a row per feature, on the compressed scale
     heights: Floats  # the curve at each knot, centred so that a typical row gets 0

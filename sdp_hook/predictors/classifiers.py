@@ -1,6 +1,6 @@
 """The forward passes of the three classifiers. Each gives the probability of a defect."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ _MAX_DEPTH = 64
 _MAX_NETWORK_NODES = 4096
 
 
-@dataclass(frozen=True)
-class NaiveBayes:
+class NaiveBayes(NamedTuple):
     """Gaussian, so its log odds are a quadratic in each input."""
 
     square: Array
@@ -30,8 +29,7 @@ class NaiveBayes:
         return sigmoid(inputs**2 @ self.square + inputs @ self.linear + self.constant)
 
 
-@dataclass(frozen=True)
-class Networks:
+class Networks(NamedTuple):
     """The mean of several networks with two ReLU layers each."""
 
     layers: tuple[tuple[Array, Array], ...]  # weights (network, in, out); biases (network, 1, out)
@@ -54,8 +52,7 @@ class Networks:
         return mean
 
 
-@dataclass(frozen=True)
-class Trees:
+class Trees(NamedTuple):
     """The mean of several decision trees, with all their nodes in one list."""
 
     roots: Array

@@ -1,7 +1,7 @@
 """The forward pass of an extreme learning machine (Bal and Kumar 2018, equations 1 to 4)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ def satlins(values: Array) -> Array:
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {"sigmoid": sigmoid, "satlins": satlins}
 
 
-@dataclass(frozen=True)
-class Machine:
+class Machine(NamedTuple):
     """One machine or, with their hidden nodes side by side, the mean of several."""
 
     activation: str

@@ -1,7 +1,6 @@
 """Expected faults per class, from the two ensembles of extreme learning machines."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +14,7 @@ TABLE_KIND = "faults-table"
 ENSEMBLES = {"delme": "sigmoid", "nelme": "satlins"}
 
 
-@dataclass(frozen=True)
-class Exposure:
+class Exposure(NamedTuple):
     """How much room a class has for faults. The ensembles predict faults per unit of it.
 
     It is 0 for an empty class, 1 for a typical one, and grows as the square root of large sizes.
@@ -33,8 +31,7 @@ class Exposure:
         return exposure
 
 
-@dataclass(frozen=True)
-class Ensemble:
+class Ensemble(NamedTuple):
     machine: Machine
     rate_range: Array  # the lowest and highest rate given to a training row
     correction: float  # undoes the inflation that SMOTER causes
@@ -44,8 +41,7 @@ class Ensemble:
         return rates
 
 
-@dataclass(frozen=True)
-class FaultModel:
+class FaultModel(NamedTuple):
     features: tuple[str, ...]
     scaling: Scaling
     exposure: Exposure

@@ -1,7 +1,6 @@
 """Whether a function looks defective: three classifiers joined by the fuzzy rules."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +14,7 @@ KIND = "defective"
 THRESHOLD = 0.5
 
 
-@dataclass(frozen=True)
-class Taper:
+class Taper(NamedTuple):
     """Fades out functions smaller than nearly every defective one in the training data.
 
     Most of NASA's sets were cleaned of trivial functions, so the classifiers only guess there.
@@ -33,8 +31,7 @@ class Taper:
         return faded
 
 
-@dataclass(frozen=True)
-class FusionModel:
+class FusionModel(NamedTuple):
     features: tuple[str, ...]
     scaling: Scaling
     classifiers: tuple[NaiveBayes, Networks, Trees]

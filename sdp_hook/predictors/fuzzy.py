@@ -1,7 +1,7 @@
 """The fusion paper's Mamdani system: eight rules join three classifiers' probabilities."""
 
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ RULES = {votes: sum(votes) >= 2 for votes in product((False, True), repeat=3)}
 Ramp = tuple[float, float]  # between these, a membership goes from one end to the other
 
 
-@dataclass(frozen=True)
-class FuzzySystem:
+class FuzzySystem(NamedTuple):
     clean: Ramp  # an input's membership of "clean" falls from 1 to 0
     defective: Ramp  # and that of "defective" rises from 0 to 1
     output: Ramp  # the output's two sets cross over

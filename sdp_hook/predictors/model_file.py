@@ -43,7 +43,12 @@ class ModelFile:
     origin: str = field(default="model", kw_only=True)  # names the file in errors
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ModelFile) and _body(self) == _body(other)
+        return (
+            isinstance(other, ModelFile)
+            and (self.kind, self.meta) == (other.kind, other.meta)
+            and self.arrays.keys() == other.arrays.keys()
+            and all(np.array_equal(array, other.arrays[n]) for n, array in self.arrays.items())
+        )
 
     def require(self, condition: object, problem: str) -> None:
         if not condition:

@@ -1,6 +1,5 @@
 """The risk models: one for changes and one for files as they stand."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,8 +17,7 @@ class Cuts(NamedTuple):
     high: float
 
 
-@dataclass(frozen=True, slots=True)
-class RiskModel:
+class RiskModel(NamedTuple):
     """One variant: for changes or for files, with history or without."""
 
     curves: AdditiveModel

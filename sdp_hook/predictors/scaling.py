@@ -1,8 +1,7 @@
 """From raw metrics to a learner's inputs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +18,7 @@ def signed_log(values: Array) -> Array:
     return logs
 
 
-@dataclass(frozen=True)
-class Scaling:
+class Scaling(NamedTuple):
     """Fills gaps, holds each metric to its training range, then scales its logarithm."""
 
     fill: Array
@@ -32,7 +30,7 @@ class Scaling:
     @classmethod
     def from_file(cls, model: ModelFile) -> "Scaling":
         width = len(model.features())
-        scaling = cls(*(model.array(name, width) for name in cls.__dataclass_fields__))
+        scaling = cls(*(model.array(name, width) for name in cls._fields))
         model.require((scaling.spread >= MIN_SPREAD).all(), "a column's spread is not positive")
         return scaling
 

@@ -1,7 +1,7 @@
 """From features to risk and level: the steps that changes, scans and backtests share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +14,7 @@ from sdp_hook.scoring.report import FileReport, Level
 READING_OVERHEAD = 10  # opening a file costs about as much as reading this many lines
 
 
-@dataclass(frozen=True, slots=True)
-class Assessment:
+class Assessment(NamedTuple):
     risk: float
     level: Level
     contributions: Features  # to the log-odds, against a typical file; none if there is no code
@@ -67,7 +66,7 @@ def assess_change(
 
     def scaled(test: Assessment) -> Assessment:
         risk = round(test.risk * of_bug, 6)
-        return replace(test, risk=risk, level=level_of(risk, model.cuts, test=True))
+        return test._replace(risk=risk, level=level_of(risk, model.cuts, test=True))
 
     return [scaled(each) if test else each for each, test in found]
 

@@ -1,6 +1,6 @@
 """From a change to the features of its files: the path that scoring and training share."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from metrics_extractors.history.changes import Change
 from metrics_extractors.history.view import FileHistory
@@ -15,16 +15,14 @@ from sdp_hook.scoring.report import Skipped
 from sdp_hook.scoring.workspace import Workspace
 
 
-@dataclass(frozen=True, slots=True)
-class ExaminedFile:
+class ExaminedFile(NamedTuple):
     edit: Edit
     papers: PaperScores
     past: FileHistory
     features: Features
 
 
-@dataclass(frozen=True, slots=True)
-class ExaminedChange:
+class ExaminedChange(NamedTuple):
     files: list[ExaminedFile]
     skipped: list[Skipped]
     paths: frozenset[str]

@@ -1,7 +1,7 @@
 """The models that one report needs, found and checked."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from metrics_extractors.history.trees import Tree, TreeReader
 from sdp_hook.predictors.additive import AdditiveModel
@@ -16,8 +16,7 @@ from sdp_hook.settings import Settings
 PAPER_KINDS = ("faults", "defective")
 
 
-@dataclass(frozen=True, slots=True)
-class Models:
+class Models(NamedTuple):
     file: ModelFile
     with_history: RiskModel
     without_history: RiskModel
@@ -71,4 +70,4 @@ def _check_features(file: ModelFile, curves: AdditiveModel, measured: Collection
 
 def _with_cuts(model: RiskModel, medium: float | None, high: float | None) -> RiskModel:
     high = high or max(model.cuts.high, medium or 0)
-    return replace(model, cuts=Cuts(medium or min(model.cuts.medium, high), high))
+    return model._replace(cuts=Cuts(medium or min(model.cuts.medium, high), high))

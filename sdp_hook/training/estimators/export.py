@@ -1,7 +1,6 @@
 """Turns fitted estimators into the arrays that the NumPy predictors read."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,10 @@ from sdp_hook.training.estimators.fusion import GradedFusionClassifier
 def fault_arrays(ensembles: Mapping[str, FaultCountRegressor]) -> dict[str, Array]:
     """The ensembles must have been fitted on the same rows, since they share one scaling."""
     first = next(iter(ensembles.values()))
-    values = asdict(first.scaling_)
+    values = first.scaling_._asdict()
     values |= {"size_column": first.exposure_.column, "typical_size": first.exposure_.typical_size}
     for name, fitted in ensembles.items():
-        own = asdict(fitted.regressor_.machine_)
+        own = fitted.regressor_.machine_._asdict()
         del own["activation"]
         own |= {"rate_range": fitted.rate_range_, "correction": fitted.correction_}
         values |= _named(name, own)
@@ -26,7 +25,7 @@ def fault_arrays(ensembles: Mapping[str, FaultCountRegressor]) -> dict[str, Arra
 
 def fusion_arrays(fitted: GradedFusionClassifier) -> dict[str, Array]:
     bayes, networks, trees = fitted.classifiers_
-    values = asdict(fitted.scaling_) | {
+    values = fitted.scaling_._asdict() | {
         "size_column": fitted.taper_.column,
         "full_size": fitted.taper_.full_size,
         "crossover": fitted.crossover_,

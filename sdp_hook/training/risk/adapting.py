@@ -85,8 +85,8 @@ def _adapt(old: RiskModel, files: Samples, commits: int) -> RiskModel:
     directions = {name: known.get(name, RISING) for name in old.curves.features}
     coded = files.where(~files["inert"])
     curves = fit_additive(coded, directions, np.ones(len(coded)), _PENALTY, old.curves)
-    new = replace(old, curves=curves, typical=round(float(files["faulty"].mean()), 5))
-    return replace(new, cuts=cuts_for_commits(files, predict(new, files), {"": commits}))
+    new = old._replace(curves=curves, typical=round(float(files["faulty"].mean()), 5))
+    return new._replace(cuts=cuts_for_commits(files, predict(new, files), {"": commits}))
 
 
 def _losses(risks: Floats, faulty: Column) -> Floats:

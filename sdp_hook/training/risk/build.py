@@ -1,7 +1,6 @@
 """From labelled evidence to the two risk model files."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,10 +58,10 @@ def fit_change_variant(evidence: Evidence, directions: Mapping[str, int]) -> Ris
     model = fit_variant(changes, directions)
     sources = changes.where(~changes["test"])
     with_bug = changes.where(np.isin(changes["commit"], sources["commit"][sources["faulty"]]))
-    model = replace(model, test_shift=_test_shift(model, with_bug))
+    model = model._replace(test_shift=_test_shift(model, with_bug))
     commits = sources.where(~sources["pull_request"])
     cuts = cuts_for_commits(commits, predict(model, commits), evidence.commits)
-    return replace(model, cuts=cuts, overlap=_overlap(model, sources))
+    return model._replace(cuts=cuts, overlap=_overlap(model, sources))
 
 
 def fit_scan_variant(scans: Samples, directions: Mapping[str, int], test_shift: float) -> RiskModel:
@@ -71,8 +70,7 @@ def fit_scan_variant(scans: Samples, directions: Mapping[str, int], test_shift: 
     cuts = np.quantile(
         predict(model, scans), shares, weights=repository_weights(scans), method="inverted_cdf"
     )
-    return replace(
-        model,
+    return model._replace(
         cuts=Cuts(*cuts.round(3).clip(0.001).tolist()),
         test_shift=test_shift,
         overlap=_overlap(model, scans),
