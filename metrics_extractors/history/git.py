@@ -136,20 +136,22 @@ class RunningGit:
         assert process.stdin and process.stdout and process.stderr
         self.requests, self.answers, self.kill = process.stdin, process.stdout, process.kill
         self._args, self._process = args, process
-        self._complaints = bytearray()
+        self._complaints = b""
         # Git would wait for ever once its complaints had filled the pipe.
-        self._listener = Thread(target=self._listen, args=[process.stderr.fileno()], daemon=True)
+        # The listener has its own descriptor, since Ctrl-C can close the process's at any moment.
+        self._listener = Thread(target=self._listen, args=[os.dup(process.stderr.fileno())])
+        self._listener.daemon = True
         self._listener.start()
 
     def _listen(self, descriptor: int) -> None:
-        while chunk := os.read(descriptor, 1 << 16):
-            self._complaints += chunk
+        with os.fdopen(descriptor, "rb", buffering=0) as pipe:
+            self._complaints = pipe.read()
 
     def finish(self) -> None:
         """Call it at the end of the answers: it raises if git failed."""
         self._listener.join()
         if status := self._process.wait():
-            raise _failure(self._args, status, bytes(self._complaints))
+            raise _failure(self._args, status, self._complaints)
 
     def stop(self) -> None:
         self.kill()
