@@ -26,6 +26,9 @@ _READ_ONLY_FLAGS = (
     *("-c", "diff.indentHeuristic=true"),
     *("-c", "i18n.logOutputEncoding=UTF-8"),
     *("-c", "core.bigFileThreshold=512m"),
+    # Indexing is no slower within these, and git takes a third of the memory.
+    *("-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=64m"),
+    *("-c", "core.deltaBaseCacheLimit=48m"),
 )
 _READ_ONLY_ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "",

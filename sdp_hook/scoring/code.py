@@ -63,7 +63,7 @@ class Code:
 _in_use: WeakValueDictionary[tuple[str, bytes], Code] = WeakValueDictionary()
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=192)
 def measured(path: str, text: bytes) -> Code:
     """Neighbouring commits, and edits in an editor, measure the same text again and again."""
     return _in_use.get((path, text)) or _in_use.setdefault((path, text), Code(path, text))
