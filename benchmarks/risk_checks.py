@@ -23,6 +23,7 @@ import numpy as np
 from metrics_extractors.history.changes import commit_change, read_commits
 from metrics_extractors.history.git import Repository
 from metrics_extractors.source.classify import is_test, language_of
+from metrics_extractors.source.columns import NASA_COLUMNS
 from metrics_extractors.source.text import normalise
 from sdp_hook.scoring.code import Code
 from sdp_hook.scoring.scorer import Scorer
@@ -121,12 +122,18 @@ def verdicts(corpus, clones):
                 files[file.language].append(file.defective.verdict)
             for file in random.Random(0).sample(sources, min(60, len(sources))):
                 text = normalise(scorer.reader.read(f"{member.commit}:{file.path}"))
-                scores = scorer.scan_models.shown.score(Code(file.path, text)).functions
-                functions[file.language] += [score >= 0.5 for score in scores.values()]
+                code = Code(file.path, text)
+                sizes = code.metrics.function_table[:, NASA_COLUMNS.index("loc_total")]
+                scores = scorer.scan_models.shown.score(code).functions
+                functions[file.language] += [(s >= 0.5, sizes[at]) for at, s in scores.items()]
     for language, found in sorted(files.items()):
-        if len(found) >= 30:
-            shares = f"files {np.mean(found):6.1%}  functions {np.mean(functions[language]):6.1%}"
-            print(f"{language:<12}{len(found):6} {shares}")
+        if len(found) >= 100:
+            flagged, sizes = np.array(functions[language]).T
+            print(
+                f"{language:<12}{len(found):6} files {np.mean(found):6.1%}  functions "
+                f"{flagged.mean():6.1%}  of 20 lines or more {flagged[sizes >= 20].mean():6.1%}"
+                f"  median lines {np.median(sizes):.0f}"
+            )
 
 
 def sweep(corpus, clones, count="300"):

@@ -1,6 +1,6 @@
 """Every command and interface, cold and warm, beside the peers that do the same job.
 
-    python benchmarks/speed.py [--peers BIN_FOLDER] [--only WORD] [--data DIR] REPOSITORY...
+    python benchmarks/speed.py [--peers BIN_FOLDER] [--only REGEX] [--data DIR] REPOSITORY...
 
 Give a small, a large and a far larger repository. Each is cloned to a temporary folder, where three
 files of about 430 lines get a staged edit. Figures are median wall times of interleaved runs, and
@@ -10,6 +10,7 @@ the peak memory of the largest process (POSIX only). `--peers` holds `lizard`, `
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -25,7 +26,7 @@ from metrics_extractors.source.classify import is_test, language_of, skip_reason
 
 PROGRAMS = Path(sys.executable).parent
 IMPORTS = "python -c 'import numpy, typer, tree_sitter'"
-SECONDS_PER_JOB = 4
+SECONDS_PER_JOB = 6
 
 
 class Job(NamedTuple):
@@ -165,7 +166,7 @@ def main():
                 else table_jobs(arguments.data)
             )
             for job in jobs:
-                if arguments.only in job.name:
+                if re.search(arguments.only, job.name):
                     compare(job, folder)
 
 

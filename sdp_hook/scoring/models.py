@@ -42,7 +42,8 @@ def load_models(kind: str, overrides: Overrides | None, settings: Settings) -> M
         "it was fitted on the features of another version of sdp-hook",
     )
     frozen = PaperModels(*map(file.part, PAPER_KINDS))
-    current = tuple(find_model(paper, overrides) for paper in PAPER_KINDS)
+    # The prebuilt risk models hold the prebuilt paper models, so those need not be read again.
+    current = tuple(find_model(p, overrides) for p in PAPER_KINDS) if overrides else frozen.files
     shown = frozen if current == frozen.files else PaperModels(*current)
     if kind == CHANGE_KIND:
         cuts, lines = (
