@@ -108,7 +108,9 @@ def _busy_file(file: Subject) -> str | None:
 
 def _young_file(file: Subject) -> str | None:
     age = file.features["age"]
-    return f"only {duration(age)} old" if age < YEAR else None
+    return (
+        f"only {duration(age)} old" if age < min(YEAR, file.features["project_age"] / 2) else None
+    )
 
 
 def _folder_fixes(file: Subject) -> str | None:

@@ -43,6 +43,14 @@ def test_a_scan_gives_only_reasons_that_hold(troubled):
     assert not {"recent-fixes", "busy-file", "young-file"} & set(reasons(calm))
 
 
+def test_a_file_is_young_only_beside_its_project(repo):
+    repo.commit({"first.py": module(9, 6)})
+    repo.commit({"later.py": module(9, 6)}, days=40)
+    repo.commit({"notes.txt": "x"}, days=3)
+    young = {file["path"]: reasons(file).get("young-file") for file in repo.report("scan")["files"]}
+    assert young == {"first.py": None, "later.py": "only 3 days old"}
+
+
 def test_only_a_fix_to_the_changed_function_is_worth_reading(repo):
     text = module(3, 4)
     repo.commit({"a.py": text, ".sdp-hook.toml": "medium-risk = 0.001"})
