@@ -9,7 +9,7 @@ from metrics_extractors.history.storage import read_parts, write_parts
 from metrics_extractors.history.tables import Tables
 
 # A checksum of the modules that decide what is stored. A test says when it must change.
-INDEX_VERSION = 897181354
+INDEX_VERSION = 4198300617
 _TAIL_BYTES = 1 << 18
 
 

@@ -144,7 +144,7 @@ def _outside_packages(folders: list[str]) -> list[str]:
 
 def skip_reason(path: str, content: bytes | None = None) -> str | None:
     """Why a file is not worth scoring; judged by its path alone if `content` is None."""
-    return _path_reason(path.lower()) or (_content_reason(path, content) if content else None)
+    return _path_reason(path.lower()) or (content_reason(path, content) if content else None)
 
 
 def _path_reason(path: str) -> str | None:
@@ -161,7 +161,8 @@ def _path_reason(path: str) -> str | None:
     return "generated" if is_bundle or not _GENERATED_FOLDERS.isdisjoint(folders) else None
 
 
-def _content_reason(path: str, content: bytes) -> str | None:
+def content_reason(path: str, content: bytes) -> str | None:
+    """The part of `skip_reason` that does not judge the path."""
     if len(content) > MAX_BYTES:
         return "too large"
     if content.startswith(b"version https://git-lfs.github.com/spec/"):

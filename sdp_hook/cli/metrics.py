@@ -30,7 +30,8 @@ def metrics(
     """Print raw metrics: NASA's for functions, PROMISE's for classes, or a summary of files."""
     from sdp_hook.measuring import rows
     from sdp_hook.measuring.sources import find_sources
-    from sdp_hook.reports.metric_rows import as_csv, as_json
+    from sdp_hook.reports.csv import as_csv
+    from sdp_hook.reports.metric_rows import as_json
 
     build = {"function": rows.function_table, "class": rows.class_table, "file": rows.file_table}
     table = build[level](find_sources(paths or [Path()]))

@@ -1,11 +1,8 @@
-"""A table of raw metrics as CSV or JSON."""
+"""A table of raw metrics as JSON."""
 
 from collections.abc import Sequence
 
-from sdp_hook.reports.csv import as_csv
 from sdp_hook.reports.escaping import json_text
-
-__all__ = ["as_csv", "as_json"]
 
 
 def as_json(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -10,6 +10,15 @@ from metrics_extractors.source.measure import measure
 from metrics_extractors.source.results import FunctionMetrics, LineFact
 
 NO_FUNCTION = -1
+_SPACES = b" \t\r\f\v"
+
+
+def squeeze(text: bytes) -> bytes:
+    return text.translate(None, _SPACES + b"\n")
+
+
+def squeeze_lines(text: bytes) -> list[bytes]:
+    return text.translate(None, _SPACES).split(b"\n")
 
 
 class Code:
@@ -36,8 +45,7 @@ class Code:
 
     @cached_property
     def squeezed_lines(self) -> list[bytes]:
-        """The bare lines without any spaces."""
-        return self.bare_text.translate(None, b" \t\r\f\v").split(b"\n")
+        return squeeze_lines(self.bare_text)
 
     @cached_property
     def is_code(self) -> NDArray[np.bool_]:

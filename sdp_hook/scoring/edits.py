@@ -16,10 +16,9 @@ from metrics_extractors.history.diffing import Hunk, diff_texts, resolution_hunk
 from metrics_extractors.history.trees import TreeReader
 from metrics_extractors.source.classify import MAX_BYTES, is_test, skip_reason
 from metrics_extractors.source.text import normalise
-from sdp_hook.scoring.code import Code, measured
-from sdp_hook.scoring.ranking import MERGED_CLEANLY
+from sdp_hook.scoring.code import Code, measured, squeeze
 from sdp_hook.scoring.report import Skipped
-from sdp_hook.scoring.selection import Selection, Unscorable, read_source
+from sdp_hook.scoring.selection import MERGED_CLEANLY, Selection, Unscorable, read_source
 
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
 
@@ -30,8 +29,7 @@ class CodeHunk(NamedTuple):
     hunk: Hunk
     written: list[int]  # new lines of code that the hunk did not already hold
     removed: list[int]  # old lines of code that it no longer holds
-    gained: Counter[bytes]  # tokens
-    lost: Counter[bytes]
+    tokens: tuple[frozenset[bytes], frozenset[bytes]]  # gained and lost; alike throughout a rename
 
 
 @dataclass(frozen=True)
@@ -84,11 +82,8 @@ class Edit:
         if not written and not removed:  # the same lines in another order
             written = list(after)
         old_counts, new_counts = Counter(old_tokens), Counter(new_tokens)
-        return CodeHunk(hunk, written, removed, new_counts - old_counts, old_counts - new_counts)
-
-
-def squeeze(text: bytes) -> bytes:
-    return text.translate(None, b" \t\n\r\f\v")
+        tokens = frozenset(new_counts - old_counts), frozenset(old_counts - new_counts)
+        return CodeHunk(hunk, written, removed, tokens)
 
 
 def _code_in(code: Code | None, lines: range, test_file: bool) -> dict[int, bytes]:

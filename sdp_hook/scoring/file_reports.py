@@ -37,9 +37,9 @@ def changed_file_report(
     notable = assessment.level != "low" and not edit.test
     subject = Subject(edit.path, file.features, pointer.functions, change.moment, file.past)
     advice = change_advice(reader, file, change, pointer.functions, past, notable=notable)
-    # That advice already names the function and its complexity.
-    said = {"complex-function" for remark in advice if remark.code == "complexity-added"}
-    topics = [topic for topic in CHANGE_TOPICS if topic.code not in said]
+    topics = CHANGE_TOPICS
+    if any(remark.code == "complexity-added" for remark in advice):  # it names the function
+        topics = tuple(topic for topic in topics if topic.code != "complex-function")
     return FileReport(
         path=edit.path,
         language=metrics.language,

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 from metrics_extractors.source.classify import is_test
 from sdp_hook.scoring.report import LEVELS, FileReport, Level, RankBy, Report, Skipped
+from sdp_hook.scoring.selection import MERGED_CLEANLY, NOT_SOURCE
 from sdp_hook.settings import FailOn
 
-MERGED_CLEANLY = "merged without changes of its own"
 # Any other reason for skipping a file, a future one too, means that it ought to have been scored.
 _NOTHING_TO_SCORE = frozenset(
     {"deleted", "symlink", "submodule", "unmerged", "unchanged", MERGED_CLEANLY}
-    | {"excluded", "generated", "vendored", "minified", "binary", "lfs pointer", "not source code"}
+    | {"excluded", "generated", "vendored", "minified", "binary", "lfs pointer", NOT_SOURCE}
 )
 
 _MEASURES: dict[RankBy, Callable[[FileReport], float]] = {

@@ -137,7 +137,7 @@ def _young_project(file: Subject) -> str:
 
 _FUNCTION = Topic("complex-function", "complexity defective worst_defective", _complex_function)
 _FIXES = Topic("recent-fixes", "fixes_per_line recent_fixes lasting_fixes", _recent_fixes)
-CHANGE_TOPICS = (
+CHANGE_TOPICS: tuple[Topic, ...] = (
     Topic(
         "new-code",
         "shapes shape_length original_shapes members removed share_of_file share_of_change",

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from metrics_extractors.errors import UserError
 from metrics_extractors.history.trees import Tree, TreeFile, TreeReader
-from metrics_extractors.source.classify import MAX_BYTES, extension_of, language_of, skip_reason
+from metrics_extractors.source.classify import MAX_BYTES, content_reason, language_of, skip_reason
 from metrics_extractors.source.text import normalise
 from sdp_hook.settings import Settings
 
 NOT_SOURCE = "not source code"
+MERGED_CLEANLY = "merged without changes of its own"
 _SHEBANG_BYTES = 256
 
 
@@ -53,7 +54,7 @@ def read_source(
         raise Unscorable(NOT_SOURCE)
     # The path was judged before, and must not hide what the content shows. Size comes last, since
     # a huge generated file or a video named `.ts` is no source that went unscored.
-    reason = skip_reason(f"_.{extension_of(file.path)}", content[:MAX_BYTES])
+    reason = content_reason(file.path, content[:MAX_BYTES]) if content else None
     if reason and reason not in overruled:
         raise Unscorable(reason)
     if len(content) > MAX_BYTES:

@@ -57,11 +57,12 @@ class Moment:
     @cached_property
     def repository(self) -> Features:
         oldest = int(self.commits.time[-1]) if len(self.commits.time) else self.time
-        weights = self.weights(self.recent, _HALF_YEAR)
         return {
             "project_age": max(self.time - oldest, 0) / DAY,
             "project_pace": float(self.weights(self.recent, 30).sum()),
-            "project_fix_share": _fix_share(weights, self.recent, _USUAL_FIX_SHARE, 10),
+            "project_fix_share": _fix_share(
+                self._recent_weights, self.recent, _USUAL_FIX_SHARE, 10
+            ),
         }
 
     def folder(self, path: str) -> Features:
@@ -103,8 +104,12 @@ class Moment:
         return self.counts(past) | rates | self.folder(path) | self.repository
 
     @cached_property
+    def _recent_weights(self) -> Floats:
+        return self.weights(self.recent, _HALF_YEAR)
+
+    @cached_property
     def _activity(self) -> float:
-        return float(self.weights(self.recent, _HALF_YEAR).sum())
+        return float(self._recent_weights.sum())
 
 
 def _fix_share(weights: Floats, changes: Changes, prior: float, strength: float) -> float:

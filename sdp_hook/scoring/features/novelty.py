@@ -40,7 +40,7 @@ class Context:
         sources = [edit for edit in edits if not edit.test]
         self.written = sum(len(edit.written) for edit in sources)
         self._removed = {line for edit in sources for line in _squeezed(edit.old, edit.removed)}
-        self._hunks = Counter(tokens for edit in sources for tokens in _tokens_by_hunk(edit))
+        self._hunks = Counter(hunk.tokens for edit in sources for hunk in edit.code_hunks)
         self.novelty = {edit.path: self._novelty(edit) for edit in edits}
         self._files_by_shape = Counter(
             shape for edit in sources for shape in set(self.novelty[edit.path].shapes)
@@ -57,7 +57,7 @@ class Context:
         is_moved = np.array([line in self._removed for line in lines], np.bool_)
         is_fresh = ~is_moved & (edit.new.metrics.line_facts[edit.written, LineFact.IMPORT] == 0)
         is_repeated = np.repeat(
-            np.array([self._hunks[tokens] > 1 for tokens in _tokens_by_hunk(edit)], np.bool_),
+            np.array([self._hunks[hunk.tokens] > 1 for hunk in edit.code_hunks], np.bool_),
             np.array([len(hunk.written) for hunk in edit.code_hunks], np.intp),
         )
         shapes = [_NAME.sub(b"x", line) for line in lines]
@@ -66,8 +66,3 @@ class Context:
 
 def _squeezed(code: Code | None, lines: NDArray[np.int64]) -> list[bytes]:
     return [code.squeezed_lines[line] for line in lines.tolist()] if code else []
-
-
-def _tokens_by_hunk(edit: Edit) -> list[tuple[frozenset[bytes], frozenset[bytes]]]:
-    """In a rename, the same tokens come and go in hunk after hunk."""
-    return [(frozenset(hunk.gained), frozenset(hunk.lost)) for hunk in edit.code_hunks]
