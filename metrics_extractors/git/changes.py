@@ -4,7 +4,6 @@ import copy
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from metrics_extractors.git.repository import GitError, Repository, decode, encode, native
@@ -44,16 +43,14 @@ class Commit(NamedTuple):
     subject: str
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     file: TreeFile
     old_path: str | None  # None for a new file
     old_blob: str | None
     other_blobs: tuple[str | None, ...] = ()  # in a merge's other parents
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     mode: Literal["staged", "worktree", "commit", "range"]
     entries: tuple[Entry, ...]
     tree: Tree  # holds the new content
@@ -121,7 +118,7 @@ def worktree_change(repository: Repository, buffers: Mapping[str, bytes] | None 
     entries = {entry.file.path: entry for entry in changed}
     for path in untracked_paths(repository):
         file = TreeFile(path, kind_on_disk(repository.location(path)), None)
-        entries[path] = replace(entries.get(path, Entry(file, None, None)), file=file)
+        entries[path] = entries.get(path, Entry(file, None, None))._replace(file=file)
     ordered = tuple(entries[path] for path in sorted(entries))
     change = Change("worktree", ordered, Tree(), parents, current_author(repository))
     return with_buffers(repository, change, buffers) if buffers else change
@@ -136,11 +133,11 @@ def with_buffers(repository: Repository, saved: Change, buffers: Mapping[str, by
     for path in buffers:
         file = TreeFile(path, "file", None)
         if path in entries and entries[path].file.kind in ("file", "deleted"):
-            entries[path] = replace(entries[path], file=file)
+            entries[path] = entries[path]._replace(file=file)
         elif path not in entries and kind_on_disk(repository.location(path)) == "deleted":
             entries[path] = Entry(file, None, None)
     ordered = tuple(entries[path] for path in sorted(entries))
-    return replace(saved, entries=ordered, tree=Tree(buffers=buffers))
+    return saved._replace(entries=ordered, tree=Tree(buffers=buffers))
 
 
 def commit_change(repository: Repository, commit: Commit) -> Change:
@@ -252,7 +249,7 @@ def _against_parents(
         for parent in parents or [_EMPTY_TREES[repository.object_format]]
     ]
     return tuple(
-        replace(entry, other_blobs=tuple(other[path].old_blob for other in others))
+        entry._replace(other_blobs=tuple(other[path].old_blob for other in others))
         for path, entry in first.items()
         if all(path in other for other in others)
     )

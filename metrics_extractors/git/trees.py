@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
@@ -84,13 +83,12 @@ class TreeFile(NamedTuple):
     blob: str | None  # None when the content is in the work tree or a buffer
 
 
-@dataclass(frozen=True, slots=True)
-class Tree:
+class Tree(NamedTuple):
     """`commit` if given, else the index if `staged`, else the work tree under `buffers`."""
 
     commit: str | None = None
     staged: bool = False
-    buffers: Mapping[str, bytes] = field(default_factory=dict)
+    buffers: Mapping[str, bytes] = {}
 
 
 class TreeReader(ObjectReader):

@@ -261,7 +261,7 @@ _NEIGHBOURS = 4  # on each side
 def are_possible(times: Numbers) -> NDArray[np.bool_]:
     """A time after today is wrong, unless the history runs on into it: then today is."""
     latest = int(time.time()) + _DAY
-    ahead = np.unique(times[times > latest]).tolist()
+    ahead = sorted(times[times > latest].tolist())
     if ahead and (times[times <= latest] > latest - _TOLERANCE).any():
         for stated in ahead:
             latest = stated if stated <= latest + _TOLERANCE else latest

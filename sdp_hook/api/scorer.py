@@ -10,10 +10,9 @@ from metrics_extractors.errors import UserError
 from metrics_extractors.git.changes import Change, Commit
 from metrics_extractors.git.streaming import OutOfTime
 from metrics_extractors.git.trees import Tree
-from metrics_extractors.history.view import History
 from metrics_extractors.source.skipping import Skip
 from sdp_hook.api.request import Request, unchanged_paths
-from sdp_hook.features.of_change import examine_each, read_change
+from sdp_hook.features.of_change import ExaminedChange, examine_each, read_change
 from sdp_hook.features.workspace import Workspace
 from sdp_hook.predictors.additive import sigmoid
 from sdp_hook.predictors.catalog import Overrides
@@ -114,7 +113,7 @@ class Scorer:
         )
         models = self.change_models
         examined = read.examined(models.frozen)
-        peaks = self._peaks(examined.moment.history) if examined.moment else []
+        peaks = self._peaks(change, examined)
         report = self._assembler.of_change(
             change, examined, models, paths, peaks or (), factors=factors
         )
@@ -149,12 +148,13 @@ class Scorer:
     def recent(self) -> RecentCommits:
         return RecentCommits(self.workspace, self.change_models)
 
-    def _peaks(self, history: History) -> list[float] | None:
+    def _peaks(self, change: Change, examined: ExaminedChange) -> list[float] | None:
         """None if the time allowed ran out."""
-        if self._has_own_cuts:
+        if self._has_own_cuts or not examined.moment:
             return []
+        self.recent.foresee(change, examined)
         try:
-            return self.recent.peaks(history)
+            return self.recent.peaks(examined.moment.history)
         except OutOfTime:
             return None
 

@@ -44,12 +44,16 @@ def _run(arguments: list[str]) -> None:
         gc.freeze()  # spares the interpreter's last collections
 
 
-def _run_plain_hook() -> None:
-    """With no option to parse, it need not import Typer, which is a tenth of a hook's time."""
+def _run_hook(arguments: list[str]) -> None:
+    """Git's and pre-commit's calls have no option to parse, and Typer is a sixth of their time."""
+    listed = arguments[:3] == ["check", "--hook", "--listed"]
+    paths = arguments[3:]
+    if arguments != ["check", "--hook"] and not (listed and all(p[:1] != "-" for p in paths)):
+        return _run(arguments)
     from sdp_hook.api.request import Request
     from sdp_hook.cli.running import run_check
 
-    run_check(Request(), hook=True)
+    run_check(Request(), paths, hook=True, listed=listed)
     sys.exit(0)
 
 
@@ -60,8 +64,7 @@ def main() -> None:
     if "check" in arguments and "--hook" in arguments[: [*arguments, "--"].index("--")]:
         from sdp_hook.integrations.hook_guard import run_guarded
 
-        is_plain = arguments == ["check", "--hook"]
-        run_guarded(_run_plain_hook if is_plain else partial(_run, arguments), arguments)
+        run_guarded(partial(_run_hook, arguments), arguments)
     try:
         _run(arguments)
     except Exception as error:

@@ -1,8 +1,8 @@
 """A whole report, put together from its files' features. Its levels are not yet settled."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from metrics_extractors.git.changes import Change, read_commits
 from metrics_extractors.git.trees import Tree
@@ -39,8 +39,7 @@ if TYPE_CHECKING:
 _GIVEN_TESTS = 30  # finding a test takes a search, so only the top of a scan gets one
 
 
-@dataclass(frozen=True)
-class Assembler:
+class Assembler(NamedTuple):
     workspace: Workspace
     rank_by: RankBy | None
     excerpts: bool

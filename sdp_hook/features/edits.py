@@ -34,7 +34,7 @@ class CodeHunk(NamedTuple):
     tokens: tuple[frozenset[bytes], frozenset[bytes]]  # gained and lost; alike throughout a rename
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Edit:
     path: str
     old_path: str | None

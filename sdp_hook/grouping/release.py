@@ -41,7 +41,7 @@ def with_tests_and_commits(workspace: Workspace, report: Report, change: Change)
 
 def _ranked_tests(workspace: Workspace, change: Change, paths: set[str]) -> RankedTests:
     suite = Suite(workspace, change.tree, workspace.history(change.parents, change.tree))
-    narrowed = replace(change, entries=tuple(e for e in change.entries if e.file.path in paths))
+    narrowed = change._replace(entries=tuple(e for e in change.entries if e.file.path in paths))
     return {target.path: suite.rank(target) for target in targets(workspace, narrowed, ())}
 
 

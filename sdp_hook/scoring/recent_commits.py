@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 
 from metrics_extractors.cache_files import read_parts, write_parts
-from metrics_extractors.git.changes import commit_changes, lacks_parents, read_commits
+from metrics_extractors.git.changes import Change, commit_changes, lacks_parents, read_commits
 from metrics_extractors.git.streaming import OutOfTime, check_deadline
 from metrics_extractors.history.index_files import INDEX_VERSION
 from metrics_extractors.history.view import History
@@ -49,6 +49,11 @@ class RecentCommits:
             self._peaks |= peaks
             self._save()
 
+    def foresee(self, change: Change, examined: ExaminedChange) -> None:
+        """Keeps a staged change's peak for the commit that it may become."""
+        if change.mode == "staged" and change.entries and not self._workspace.trusted:
+            self.learn({_foreseen(change): _peak(examined, self._models)})
+
     def peaks(self, history: History) -> list[float]:
         """Of the latest commits that write code. Past the workspace's deadline: OutOfTime."""
         (peaks,) = self.peaks_of_each([history])
@@ -83,6 +88,9 @@ class RecentCommits:
     def _score(self, ids: Sequence[str]) -> None:
         deadline = self._workspace.index_deadline
         check_deadline(deadline)
+        self._recall(ids)
+        if not (ids := [commit for commit in ids if commit not in self._peaks]):
+            return
         index = self._workspace.index_with(ids)
         jobs = jobs_for(len(ids) * SECONDS_A_COMMIT)
         tasks = [
@@ -101,9 +109,24 @@ class RecentCommits:
         if len(self._peaks) - known < len(ids):
             raise OutOfTime
 
+    def _recall(self, ids: Sequence[str]) -> None:
+        """Takes the peaks that were foreseen for any of these commits."""
+        repository = self._workspace.repository
+        if parents := {key.partition(" ")[0] for key in self._peaks if " " in key}:
+            commits = read_commits(repository, "--no-walk", stdin=ids)
+            children = [commit for commit in commits if parents.intersection(commit.parents)]
+            keys = zip(children, map(_foreseen, commit_changes(repository, children)), strict=True)
+            self.learn({c.id: self._peaks.pop(key) for c, key in keys if key in self._peaks})
+
     def _save(self) -> None:
         content = json.dumps(dict(list(self._peaks.items())[-_KEPT:])).encode()
         write_parts(self._file, [memoryview(self._stamp), memoryview(content)])
+
+
+def _foreseen(change: Change) -> str:
+    """Equal for a staged change and its commit: git fixes the author's time before any hook."""
+    content = zlib.crc32(ascii(change.entries).encode())
+    return " ".join([*change.parents, f"{change.author.time}:{content}"])
 
 
 def _peaks_of(
