@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from metrics_extractors.source.skipping import Skip, UnmeasurableError
 
@@ -13,6 +13,17 @@ GroupBy = Literal["folder", "package", "owner"]
 FailOn = Literal["medium", "high", "never"]
 LEVELS: tuple[Level, ...] = ("low", "medium", "high")
 NOT_IN_JSON = {"json": False}
+
+
+class Shown(NamedTuple):
+    """How much of a change's report a format prints. The rest need not be worked out."""
+
+    rows: int | None = None  # the first files in rank order; None for all
+    flagged: bool = False  # and every file above `low`
+    alerts: bool = True
+
+
+EVERYTHING = Shown()
 
 
 class _Record:
@@ -338,7 +349,16 @@ class Report(_Record):
     since: Since | None = None
     overlap: float = field(default=1, metadata=NOT_IN_JSON)  # the model's, for combining risks
     origin: Origin | None = field(default=None, metadata=NOT_IN_JSON, compare=False)  # for pages
+    unscored_tests: int = field(default=0, metadata=NOT_IN_JSON)  # they would not be `Shown`
     gates: GateRules = field(default_factory=GateRules, metadata=NOT_IN_JSON, hash=False)
+
+    @property
+    def file_count(self) -> int:
+        return len(self.files) + self.unscored_tests
+
+    @property
+    def test_count(self) -> int:
+        return sum(file.test for file in self.files) + self.unscored_tests
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -10,7 +10,7 @@ from metrics_extractors.git.repository import GitError, Repository, native
 from sdp_hook.api.scorer import Scorer
 from sdp_hook.features.workspace import Workspace
 from sdp_hook.parallel import Progress, batches, fair_batches, jobs_for, no_progress, run_in_order
-from sdp_hook.report import RankBy, Report
+from sdp_hook.report import EVERYTHING, RankBy, Report, Shown
 from sdp_hook.scoring.levels import peak_of
 from sdp_hook.scoring.recent_commits import NO_CODE, SECONDS_A_COMMIT
 
@@ -69,6 +69,7 @@ def score_commits(
     rank_by: RankBy | None,
     progress: Progress = no_progress,
     paths: Sequence[str] = (),
+    shown: Shown = EVERYTHING,
 ) -> list[Report]:
     """`paths` narrow each report, as they do a check's."""
     with Workspace(repository, progress=progress) as workspace:
@@ -76,7 +77,7 @@ def score_commits(
     jobs = jobs_for(len(commits) * SECONDS_A_COMMIT)
     oldest_first = sorted(dict.fromkeys(commits[::-1]), key=lambda commit: commit.committed)
     shares = fair_batches(oldest_first, _BATCH_COMMITS, jobs)
-    tasks = [(repository, batch, model, rank_by, paths) for batch in shares]
+    tasks = [(repository, batch, model, rank_by, paths, shown) for batch in shares]
     drafts: list[Report] = []
     for scored in run_in_order(_score_batch, tasks, jobs=jobs):
         drafts += scored
@@ -103,7 +104,8 @@ def _score_batch(
     model: Path | None,
     rank_by: RankBy | None,
     paths: Sequence[str],
+    shown: Shown,
 ) -> list[Report]:
     with Scorer(Workspace(repository), model=model, rank_by=rank_by) as scorer:
         scorer.workspace.pin_index(_tips(commits))
-        return scorer.drafts(commit_changes(repository, commits), paths)
+        return scorer.drafts(commit_changes(repository, commits), paths, shown)

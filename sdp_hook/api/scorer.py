@@ -18,6 +18,7 @@ from sdp_hook.predictors.additive import sigmoid
 from sdp_hook.predictors.catalog import Overrides
 from sdp_hook.predictors.risk import CHANGE_KIND, SCAN_KIND
 from sdp_hook.report import (
+    EVERYTHING,
     CoChange,
     Explanation,
     FileReport,
@@ -25,6 +26,7 @@ from sdp_hook.report import (
     RankBy,
     Remark,
     Report,
+    Shown,
     Skipped,
 )
 from sdp_hook.scoring.levels import settle
@@ -81,14 +83,18 @@ class Scorer:
 
     @cached_property
     def change_models(self) -> Models:
-        return load_models(CHANGE_KIND, self._model_files, self.settings)
+        return load_models(CHANGE_KIND, self._model_files)
 
     @cached_property
     def scan_models(self) -> Models:
-        return load_models(SCAN_KIND, self._model_files, self.settings)
+        return load_models(SCAN_KIND, self._model_files)
 
     def check(
-        self, request: Request, paths: Sequence[str] = (), change: Change | None = None
+        self,
+        request: Request,
+        paths: Sequence[str] = (),
+        change: Change | None = None,
+        shown: Shown = EVERYTHING,
     ) -> Report:
         """`paths`, from the root, narrow the report; a file's score does not depend on them.
 
@@ -101,21 +107,32 @@ class Scorer:
             return self.scan(change.tree.commit, paths)
         unchanged = unchanged_paths(change, paths) if request.scan_if_unchanged == "all" else []
         self.workspace.require_paths(change.tree, unchanged)
-        report = self.score(change, paths)
+        report = self.score(change, paths, shown=shown)
         left_out = (Skipped.because(path, Skip.UNCHANGED) for path in unchanged)
         return replace(report, skipped=(*report.skipped, *left_out))
 
-    def score(self, change: Change, paths: Sequence[str] = (), *, factors: bool = False) -> Report:
+    def score(
+        self,
+        change: Change,
+        paths: Sequence[str] = (),
+        *,
+        factors: bool = False,
+        shown: Shown = EVERYTHING,
+    ) -> Report:
         """The one function that turns a change into a report."""
+        shown, rows = self._needed(shown, paths)
         # These two load while another core parses.
         read = read_change(
-            self.workspace, change, meanwhile=lambda: (self._assembler, self.change_models)
+            self.workspace,
+            change,
+            rows=rows,
+            meanwhile=lambda: (self._assembler, self.change_models),
         )
         models = self.change_models
         examined = read.examined(models.frozen)
         peaks = self._peaks(change, examined)
         report = self._assembler.of_change(
-            change, examined, models, paths, peaks or (), factors=factors
+            change, examined, models, paths, peaks or (), factors=factors, shown=shown
         )
         if peaks is None:
             report = replace(report, notices=(_LEARNING, *report.notices))
@@ -126,11 +143,19 @@ class Scorer:
         (report,) = self.drafts([change], paths)
         return report
 
-    def drafts(self, changes: Sequence[Change], paths: Sequence[str] = ()) -> list[Report]:
-        models = self.change_models
-        examined = examine_each(self.workspace, changes, models.frozen, for_reports=True)
+    def drafts(
+        self, changes: Sequence[Change], paths: Sequence[str] = (), shown: Shown = EVERYTHING
+    ) -> list[Report]:
+        models, (shown, rows) = self.change_models, self._needed(shown, paths)
+        examined = examine_each(self.workspace, changes, models.frozen, rows=rows, for_reports=True)
         pairs = zip(changes, examined, strict=True)
-        return [self._assembler.of_change(*pair, models, paths) for pair in pairs]
+        return [self._assembler.of_change(*pair, models, paths, shown=shown) for pair in pairs]
+
+    def _needed(self, shown: Shown, paths: Sequence[str]) -> tuple[Shown, int | None]:
+        """With the number of source files from which on no test is shown."""
+        if self.settings.watch:  # its alerts point into any file
+            return EVERYTHING, None
+        return shown, None if paths and shown.rows else shown.rows
 
     def settled(self, drafts: Sequence[Report], commits: Sequence[Commit]) -> list[Report]:
         histories = (

@@ -109,7 +109,7 @@ def _examined(
     for tests, alike in groupby(narrow, needs_tests):
         run = list(alike)
         changes = [narrow[commit] for commit in run]
-        examined = examine_each(workspace, changes, papers, tests=tests)
+        examined = examine_each(workspace, changes, papers, rows=None if tests else 0)
         yield from zip(run, changes, examined, strict=True)
 
 

@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 
 from metrics_extractors.errors import UserError
 from sdp_hook.cli import command_app, options, running
+from sdp_hook.report import EVERYTHING
 from sdp_hook.reports import render
 from sdp_hook.terminal import progress_bar, warn
 
@@ -74,8 +75,9 @@ def commits(
             raise UserError(f"the gate cannot judge {problem}")
         warn(f"skipped {problem}")
     asked = [commit for commit in asked if commit.id not in cut_off]
+    shown = commit_list.SHOWN.get(format_name, EVERYTHING)
     with progress_bar() as progress:
-        reports = score_commits(repository, asked, model, rank_by, progress, paths)
+        reports = score_commits(repository, asked, model, rank_by, progress, paths, shown)
     ranked = sorted(zip(asked, reports, strict=True), key=lambda pair: -pair[1].risk)
     if format_name in commit_list.FORMATS:
         running.emit(commit_list.FORMATS[format_name](ranked, top), output)

@@ -14,8 +14,8 @@ from metrics_extractors.errors import UserError, describe_failure
 from metrics_extractors.git.repository import GitMissing, NotARepositoryError, Repository
 from sdp_hook.api.request import Request
 from sdp_hook.parallel import in_background
-from sdp_hook.report import FailOn, GroupBy, RankBy, Report
-from sdp_hook.reports import Format, render
+from sdp_hook.report import EVERYTHING, FailOn, GroupBy, RankBy, Report
+from sdp_hook.reports import Format, render, text
 from sdp_hook.reports.summary import gate_cause
 from sdp_hook.scoring.gating import trips_gate
 from sdp_hook.terminal import progress_bar, wants_colour, warn
@@ -57,11 +57,11 @@ def open_scorer(
             yield scorer
 
 
-def emit(text: str, output: Path | None) -> None:
+def emit(content: str, output: Path | None) -> None:
     if output:
-        _write_whole(text.encode("utf-8", "backslashreplace"), output)
+        _write_whole(content.encode("utf-8", "backslashreplace"), output)
     else:
-        sys.stdout.write(text)
+        sys.stdout.write(content)
         sys.stdout.flush()
 
 
@@ -80,8 +80,6 @@ def _write_whole(content: bytes, output: Path) -> None:
 
 def emit_report(report: Report, format_name: Format, top: int | None, output: Path | None) -> None:
     if format_name == "text" and not output and wants_colour(sys.stdout):
-        from sdp_hook.reports import text
-
         emit(text.render(report, top, colour=True), None)
     else:
         emit(render(report, format_name, top), output)
@@ -170,20 +168,20 @@ def run_check(
         if listed and not wanted:
             warn("the hook runner named no file, so nothing was scored")
             return
-        report = scorer.check(request, wanted, read_change and read_change())
+        top = listed_files(format_name, top, scorer.settings.top)
+        is_brief = format_name == "text" and not (coverage or record or (by and not hook))
+        shown = text.shown_of_change(top, hook=hook) if is_brief else EVERYTHING
+        report = scorer.check(request, wanted, read_change and read_change(), shown)
         report = scorer.with_coverage(report, coverage)
         if format_name != "text" or (by and not hook):  # text names no file's owners
             report = scorer.with_groups(report, by, request)
-        top = listed_files(format_name, top, scorer.settings.top)
     if any(notice.code == "indexing" for notice in report.notices):
         from metrics_extractors.history.index import IndexIncomplete
 
         raise IndexIncomplete("the history is still being indexed; the next run goes on with it")
     if hook and format_name == "text":
-        from sdp_hook.reports.text import render_hook
-
         colour = not output and wants_colour(sys.stdout)
-        emit(render_hook(report, top, colour=colour, fail_on=fail_on), output)
+        emit(text.render_hook(report, top, colour=colour, fail_on=fail_on), output)
     else:
         emit_report(report, format_name, top, output)
     if record and not trips_gate(report, fail_on):

@@ -1,13 +1,17 @@
 """A whole report, put together from its files' features. Its levels are not yet settled."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from metrics_extractors.git.changes import Change, read_commits
 from metrics_extractors.git.trees import Tree
 from sdp_hook.explanation.alerts import CodeAlerts, watch_alerts
-from sdp_hook.explanation.file_reports import changed_file_report, standing_file_report
+from sdp_hook.explanation.file_reports import (
+    explained_file_report,
+    scored_file_report,
+    standing_file_report,
+)
 from sdp_hook.features.earlier_fixes import FixTrail
 from sdp_hook.features.history_inputs import Moment
 from sdp_hook.features.of_change import ExaminedChange
@@ -15,20 +19,23 @@ from sdp_hook.features.selection import under
 from sdp_hook.features.workspace import Workspace
 from sdp_hook.predictors.risk import RiskModel
 from sdp_hook.report import (
+    EVERYTHING,
     Alert,
     FileReport,
+    Level,
     LevelCuts,
     Mode,
     Origin,
     RankBy,
     Remark,
     Report,
+    Shown,
     Skipped,
 )
 from sdp_hook.scoring.gating import overall_level, ranked
 from sdp_hook.scoring.levels import PathRules
 from sdp_hook.scoring.model_set import Models
-from sdp_hook.scoring.risks import assess, overall_risk
+from sdp_hook.scoring.risks import Assessment, assess, overall_risk
 from sdp_hook.settings import OWN_FILE, PROJECT_FILE
 from sdp_hook.testing.nearby import NearbyTests
 from sdp_hook.wording import quotable
@@ -53,26 +60,33 @@ class Assembler(NamedTuple):
         peaks: Sequence[float] = (),
         *,
         factors: bool = False,
+        shown: Shown = EVERYTHING,
     ) -> Report:
         moment, reader = examined.moment, self.workspace.reader
-        model, rules = models.variant(moment), PathRules(self.workspace.settings, scan=False)
-        cuts, is_wanted = rules.usual_cuts(model.cuts, peaks), under(paths)
-        files: list[FileReport] = []
+        model, is_wanted = models.variant(moment), under(paths)
+        level = self._leveller(model, peaks, scan=False)
+        assessed = zip(examined.files, models.assess(examined), strict=True)
+        wanted = [(file, found) for file, found in assessed if is_wanted(file.edit.path)]
+        files = [
+            scored_file_report(
+                file, found.risk, level(file.edit.path, found, file.edit.test), models
+            )
+            for file, found in wanted
+        ]
+        first = {file.path for file in ranked(files, self._order)[: shown.rows]}
         alerts: list[Alert] = []
         tests = NearbyTests(
             self.workspace, change.tree, moment.history if moment else None, change.paths
         )
         finder = CodeAlerts([file.edit for file in examined.files])
-        for file, assessment in zip(examined.files, models.assess(examined), strict=True):
-            if not is_wanted(path := file.edit.path):
-                continue
+        for at, (file, found) in enumerate(wanted):
             trail = FixTrail(reader, moment.history, file) if moment else None
-            alerts += finder.of(file.edit, trail)
-            leveled = rules.leveled(path, assessment, cuts, test=file.edit.test)
-            files.append(
-                changed_file_report(
+            alerts += finder.of(file.edit, trail) if shown.alerts else ()
+            if files[at].path in first or (shown.flagged and files[at].level != "low"):
+                files[at] = explained_file_report(
+                    files[at],
                     file,
-                    leveled,
+                    found.contributions,
                     examined,
                     models,
                     trail,
@@ -80,17 +94,18 @@ class Assembler(NamedTuple):
                     excerpts=self.excerpts,
                     factors=factors,
                 )
-            )
+        unscored_tests = list(filter(is_wanted, examined.unscored_tests))
         lines = {file.path: file.line for file in files}
         # A hook runner names no deleted file, so paths do not narrow these.
         alerts += watch_alerts(reader, change, self.workspace.settings.watch, lines)
         skipped = [entry for entry in examined.skipped if is_wanted(entry.path)]
         base = change.parents[0] if change.parents else None
-        notices = _change_notices(change) + self._settings_notices(change.tree, lines)
+        notices = _change_notices(change)
+        notices += self._settings_notices(change.tree, [*lines, *unscored_tests])
         report = self._report(
             change.mode, files, skipped, model, moment, base, change.tree.commit, notices
         )
-        return replace(report, alerts=tuple(alerts))
+        return replace(report, alerts=tuple(alerts), unscored_tests=len(unscored_tests))
 
     def of_revision(
         self, commit: str | None, surveyed: "Survey", models: Models, *, factors: bool
@@ -102,14 +117,15 @@ class Assembler(NamedTuple):
             [file.test for file in surveyed.files],
             [not file.features["file_lines"] for file in surveyed.files],
         )
-        rules = PathRules(self.workspace.settings, scan=True)
+        level = self._leveller(model, (), scan=True)
         history = surveyed.moment.history if surveyed.moment else None
         tests = NearbyTests(self.workspace, Tree(commit), history)
         least = min(sorted(each.risk for each in assessments)[-_GIVEN_TESTS:], default=0)
         files = [
             standing_file_report(
                 file,
-                rules.leveled(file.path, assessment, model.cuts, test=file.test),
+                assessment,
+                level(file.path, assessment, file.test),
                 surveyed.moment,
                 tests if assessment.risk >= least else None,
                 factors=factors,
@@ -120,6 +136,20 @@ class Assembler(NamedTuple):
         notices = self._settings_notices(Tree(commit), nested)
         return self._report(
             "scan", files, surveyed.skipped, model, surveyed.moment, None, commit, notices
+        )
+
+    @property
+    def _order(self) -> RankBy:
+        return self.rank_by or self.workspace.settings.rank_by
+
+    def _leveller(
+        self, model: RiskModel, peaks: Sequence[float], *, scan: bool
+    ) -> Callable[[str, Assessment, bool], Level]:
+        """A file without code to be wrong is low at any cut."""
+        rules = PathRules(self.workspace.settings, scan=scan)
+        cuts = rules.usual_cuts(model.cuts, peaks)
+        return lambda path, found, test: (
+            rules.level(path, found.risk, cuts, test=test) if found.contributions else "low"
         )
 
     def _settings_notices(self, tree: Tree, paths: Iterable[str]) -> tuple[Remark, ...]:
@@ -140,7 +170,6 @@ class Assembler(NamedTuple):
         head: str | None,
         notices: tuple[Remark, ...] = (),
     ) -> Report:
-        rank_by = self.rank_by or self.workspace.settings.rank_by
         return Report(
             mode=mode,
             commit=None if mode == "range" else head,
@@ -148,10 +177,10 @@ class Assembler(NamedTuple):
             risk=overall_risk(model, files),
             level=overall_level(files),
             typical_risk=round(model.typical, 4),
-            files=ranked(files, rank_by),
+            files=ranked(files, self._order),
             skipped=tuple(skipped),
             notices=history_notices(moment) + notices,
-            rank_by=rank_by,
+            rank_by=self._order,
             base=base,
             head=head,
             cuts=LevelCuts(*model.cuts),

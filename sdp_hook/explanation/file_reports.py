@@ -1,5 +1,6 @@
 """One file's part of a report."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from metrics_extractors.history.view import FileHistory
@@ -9,11 +10,10 @@ from sdp_hook.explanation.excerpts import excerpts_of
 from sdp_hook.explanation.reasons import Subject, give_reasons, list_factors
 from sdp_hook.features import Features
 from sdp_hook.features.earlier_fixes import FixTrail
-from sdp_hook.features.glossary import Topic
 from sdp_hook.features.history_inputs import Moment
 from sdp_hook.features.of_change import ExaminedChange, ExaminedFile
-from sdp_hook.report import Defective, Faults, FileReport, Fix, Function, Past
-from sdp_hook.scoring.levels import MAX_ADVICE
+from sdp_hook.features.paper_scores import PaperScores
+from sdp_hook.report import Defective, Faults, FileReport, Fix, Function, Level, Past
 from sdp_hook.scoring.model_set import Models
 from sdp_hook.scoring.risks import Assessment, density
 from sdp_hook.testing.nearby import NearbyTests
@@ -25,9 +25,35 @@ if TYPE_CHECKING:
 _LISTED_FIXES = 5
 
 
-def changed_file_report(
+def scored_file_report(file: ExaminedFile, risk: float, level: Level, models: Models) -> FileReport:
+    """The numbers that rank a changed file."""
+    edit, metrics = file.edit, file.edit.new.metrics
+    papers = _shown_scores(file, models)
+    return FileReport(
+        path=edit.path,
+        language=metrics.language,
+        lines=metrics.lines,
+        added=edit.added,
+        deleted=edit.deleted,
+        risk=risk,
+        density=density(risk, edit.added + edit.deleted),
+        level=level,
+        line=1,
+        function=None,
+        faults=papers.faults,
+        defective=papers.defective,
+        old_path=edit.old_path if edit.old_path != edit.path else None,
+        test=edit.test,
+        partial=metrics.partial,
+        basic=metrics.basic,
+        writes_code=bool(len(edit.written)),
+    )
+
+
+def explained_file_report(
+    scored: FileReport,
     file: ExaminedFile,
-    assessment: Assessment,
+    contributions: Features,
     change: ExaminedChange,
     models: Models,
     trail: FixTrail | None,
@@ -36,55 +62,39 @@ def changed_file_report(
     excerpts: bool,
     factors: bool,
 ) -> FileReport:
-    edit, metrics = file.edit, file.edit.new.metrics
+    """Adds where, why and what to do."""
+    edit = file.edit
     assert models.lines
-    papers = (
-        file.papers if models.shown is models.frozen else models.shown.score(edit.new, edit.touched)
-    )
     line_risks = places.line_risks(edit, change.context, models.lines)
-    pointer = places.point(edit, line_risks, papers.flagged)
-    past = _describe_past(change.moment, file.past, file.features)
-    notable = assessment.level != "low" and not edit.test
+    pointer = places.point(edit, line_risks, _shown_scores(file, models).flagged)
+    notable = scored.level != "low" and not edit.test
     subject = Subject(edit.path, file.features, pointer.functions, change.moment, file.past, edit)
     shown = places.in_file(pointer, edit.new)
-    advice = change_advice(file, change, shown, trail, tests, notable=notable)
-    names_function = any(remark.code == "complexity-added" for remark in advice[:MAX_ADVICE])
-    unsaid = [Topic.COMPLEX_FUNCTION] if names_function else []
-    return FileReport(
-        path=edit.path,
-        language=metrics.language,
-        lines=metrics.lines,
-        added=edit.added,
-        deleted=edit.deleted,
-        risk=assessment.risk,
-        density=density(assessment.risk, edit.added + edit.deleted),
-        level=assessment.level,
+    return replace(
+        scored,
         line=shown.line,
         function=pointer.function,
-        faults=papers.faults,
-        faults_added=models.shown.faults_added(papers.faults, edit.old),
-        defective=papers.defective,
+        faults_added=models.shown.faults_added(scored.faults, edit.old),
         functions=shown.functions,
         places=shown.places,
         excerpts=excerpts_of(edit, pointer) if excerpts else (),
-        factors=list_factors(assessment.contributions, file.features) if factors else (),
-        reasons=give_reasons(
-            assessment.contributions, subject, scan=False, notable=notable, unsaid=unsaid
-        ),
-        advice=advice,
-        past=past,
-        old_path=edit.old_path if edit.old_path != edit.path else None,
-        test=edit.test,
-        partial=metrics.partial,
-        basic=metrics.basic,
+        factors=list_factors(contributions, file.features) if factors else (),
+        reasons=give_reasons(contributions, subject, scan=False, notable=notable),
+        advice=change_advice(file, change, shown, trail, tests, notable=notable),
+        past=_describe_past(change.moment, file.past, file.features),
         quote=quoted_line(edit.new.text, pointer.line) if len(edit.written) and notable else "",
-        writes_code=bool(len(edit.written)),
     )
+
+
+def _shown_scores(file: ExaminedFile, models: Models) -> PaperScores:
+    is_frozen = models.shown is models.frozen
+    return file.papers if is_frozen else models.shown.score(file.edit.new, file.edit.touched)
 
 
 def standing_file_report(
     file: "SurveyedFile",
     assessment: Assessment,
+    level: Level,
     moment: Moment | None,
     tests: NearbyTests | None,
     *,
@@ -93,7 +103,7 @@ def standing_file_report(
     summary = file.summary
     functions = tuple(Function(*function) for function in summary.functions)
     past = _describe_past(moment, file.past, file.features)
-    notable = assessment.level != "low" and not file.test
+    notable = level != "low" and not file.test
     subject = Subject(file.path, file.features, functions, moment, file.past)
     return FileReport(
         path=file.path,
@@ -103,7 +113,7 @@ def standing_file_report(
         deleted=0,
         risk=assessment.risk,
         density=density(assessment.risk, summary.lines),
-        level=assessment.level,
+        level=level,
         line=functions[0].line if functions else 1,
         function=functions[0].name if functions else None,
         faults=Faults(*summary.faults),

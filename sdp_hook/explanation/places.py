@@ -70,6 +70,8 @@ def point(edit: Edit, risks: Floats, flagged: Container[int]) -> Pointer:
 
 def in_file(pointer: Pointer, code: Code) -> Pointer:
     """With the file's own line numbers."""
+    if not hasattr(code.text, "pushed"):
+        return pointer
     at = code.file_line
     return Pointer(
         at(pointer.line),

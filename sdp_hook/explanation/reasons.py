@@ -3,7 +3,7 @@
 A topic states a fact that the reader can check. It stays silent if that fact is unremarkable.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,14 +14,13 @@ from metrics_extractors.source.file_types import TEMPLATES
 from metrics_extractors.source.metrics.results import LineFact
 from sdp_hook.features import Features
 from sdp_hook.features.edits import Edit
-from sdp_hook.features.glossary import FEATURES, Topic
+from sdp_hook.features.glossary import FEATURES, PROJECT_TOPICS, Topic
 from sdp_hook.features.history_inputs import YEAR, Moment
 from sdp_hook.features.measured_code import Code
 from sdp_hook.predictors.additive import Floats
 from sdp_hook.report import Factor, Function, Remark
 from sdp_hook.wording import count, duration, likely_fixes, percent, times
 
-MAX_REASONS = 3
 _LEAST_LOG_ODDS = 0.1
 _PERIODS = {30: "month", 183: "6 months", 365: "year", 730: "2 years"}
 _DEEP_NESTING = 3
@@ -174,7 +173,7 @@ def _young_project(file: Subject) -> str | None:
     return f"the project is {duration(file.features['project_age'])} old"
 
 
-_FILE_TOPICS: dict[Topic, Callable[[Subject], str | None]] = {
+_TELLERS: dict[Topic, Callable[[Subject], str | None]] = {
     Topic.NEW_CODE: _new_code,
     Topic.REMOVED_CODE: _removed_code,
     Topic.BRANCHING: _branching,
@@ -185,22 +184,15 @@ _FILE_TOPICS: dict[Topic, Callable[[Subject], str | None]] = {
     Topic.FOLDER_FIXES: _folder_fixes,
     Topic.BUSY_FILE: _busy_file,
     Topic.YOUNG_FILE: _young_file,
-}
-# These are the same for every file, so they would nag if they were more than a last resort.
-_PROJECT_TOPICS: dict[Topic, Callable[[Subject], str | None]] = {
     Topic.FIX_PRONE_PROJECT: _fix_prone_project,
     Topic.YOUNG_PROJECT: _young_project,
 }
 
 
 def give_reasons(
-    contributions: Features,
-    file: Subject,
-    *,
-    scan: bool,
-    notable: bool,
-    unsaid: Collection[Topic] = (),
+    contributions: Features, file: Subject, *, scan: bool, notable: bool
 ) -> tuple[Remark, ...]:
+    """All that hold, weightiest first. The file's final level decides which of them are said."""
     weights: dict[Topic, float] = {}
     for name, log_odds in contributions.items():
         feature = FEATURES[name]
@@ -209,14 +201,9 @@ def give_reasons(
     strong = [
         topic
         for topic in sorted(weights, key=lambda topic: -weights[topic])
-        if weights[topic] >= _LEAST_LOG_ODDS and topic not in unsaid
+        if weights[topic] >= _LEAST_LOG_ODDS and (notable or topic not in PROJECT_TOPICS)
     ]
-
-    def said(topics: dict[Topic, Callable[[Subject], str | None]]) -> tuple[Remark, ...]:
-        texts = ((topic, topics[topic](file)) for topic in strong if topic in topics)
-        return tuple(Remark(topic.value, text) for topic, text in texts if text)
-
-    return said(_FILE_TOPICS)[:MAX_REASONS] or (said(_PROJECT_TOPICS)[:1] if notable else ())
+    return tuple(Remark(topic.value, text) for topic in strong if (text := _TELLERS[topic](file)))
 
 
 def list_factors(contributions: Features, features: Features) -> tuple[Factor, ...]:

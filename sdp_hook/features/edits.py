@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
+from functools import cached_property, partial
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +20,11 @@ from metrics_extractors.source.metrics.results import WantedTables
 from metrics_extractors.source.skipping import Skip, UnmeasurableError
 from sdp_hook.features.measured_code import Code, Measurer, Version, squeeze
 from sdp_hook.features.selection import Declared, Selection, read_source
+from sdp_hook.parallel import batches
 from sdp_hook.report import Skipped
 
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
+_DIFFED_AT_ONCE = 200
 
 
 class CodeHunk(NamedTuple):
@@ -134,22 +136,29 @@ class _Texts(NamedTuple):
 KnownEdits = dict[_Texts, list[Edit]]
 
 
+class ChangedFiles(NamedTuple):
+    edits: list[Edit]
+    skipped: list[Skipped]
+    unscored_tests: list[str]
+
+
 def read_each_change(
     reader: TreeReader,
     changes: Sequence[tuple[Selection, Change]],
     *,
-    tests: bool = True,
+    rows: int | None = None,
     old_tables: WantedTables = WantedTables.CLASSES,
     known: KnownEdits | None = None,
     meanwhile: Callable[[], object] = lambda: None,
-) -> Iterator[tuple[list[Edit], list[Skipped]]]:
-    """With one diff for them all. `meanwhile` is called before this process parses anything.
+) -> Iterator[ChangedFiles]:
+    """With few diffs for them all. `meanwhile` is called before this process parses anything.
 
+    Tests rank last, so they are not measured where source files fill all the `rows` of a report.
     A report needs the old versions' classes, for the faults that a change adds; features do not.
     `known` carries edits to the next call: typing leaves the other files as they were.
     """
-    sorted_out = [_load_all(reader, selection, change, tests) for selection, change in changes]
-    every = dict.fromkeys(texts for loaded, _ in sorted_out for texts in loaded)
+    sorted_out = [_load_all(reader, selection, change, rows) for selection, change in changes]
+    every = dict.fromkeys(texts for loaded, _, _ in sorted_out for texts in loaded)
     known = {} if known is None else known
     for texts in known.keys() - every:
         del known[texts]
@@ -157,33 +166,39 @@ def read_each_change(
     edited = (texts for texts in unknown if not texts.may_be_no_edit)
     measurer = Measurer(reader.repository.cache_dir)
     versions = (version for texts in edited for version in texts.versions(old_tables))
-    with measurer.ahead(version for version in versions if version.text):
-        meanwhile()
-        hunks = dict(_diff(unknown))
-    for (selection, _), (loaded, skipped) in zip(changes, sorted_out, strict=True):
+    diffing = [partial(_diff, batch) for batch in batches(unknown, _DIFFED_AT_ONCE)]
+    diffed = measurer.ahead((version for version in versions if version.text), diffing, meanwhile)
+    hunks = dict(zip(unknown, chain.from_iterable(diffed), strict=True))
+    for (selection, _), (loaded, skipped, tests) in zip(changes, sorted_out, strict=True):
         for texts in (texts for texts in loaded if texts not in known):
             try:
                 known[texts] = _measure(measurer, texts, hunks[texts], old_tables)
             except UnmeasurableError as error:
                 skipped.append(Skipped.because(texts.entry.file.path, error))
-        yield [edit for texts in loaded for edit in known.get(texts, ())], selection.listed(skipped)
+        edits = [edit for texts in loaded for edit in known.get(texts, ())]
+        yield ChangedFiles(edits, selection.listed(skipped), tests)
 
 
 def _load_all(
-    reader: TreeReader, selection: Selection, change: Change, tests: bool
-) -> tuple[list[_Texts], list[Skipped]]:
+    reader: TreeReader, selection: Selection, change: Change, rows: int | None
+) -> tuple[list[_Texts], list[Skipped], list[str]]:
+    """The files to measure, those that are skipped, and the tests that no row is left for."""
     skipped: list[Skipped] = []
     loaded: list[_Texts] = []
     for entry in change.entries:
         path = entry.file.path
         if reason := selection.reason_to_skip(entry.file):
             skipped.append(Skipped.because(path, reason))
-        elif tests or not selection.declared(path).is_surely_test(path):
-            try:
-                loaded.append(_load(reader, change, entry, selection.declared(path)))
-            except UnmeasurableError as error:
-                skipped.append(Skipped.because(path, error))
-    return [texts for texts in loaded if tests or not texts.is_test], skipped
+            continue
+        try:
+            loaded.append(_load(reader, change, entry, selection.declared(path)))
+        except UnmeasurableError as error:
+            skipped.append(Skipped.because(path, error))
+    edited = [texts for texts in loaded if not texts.may_be_no_edit]
+    if rows is None or sum(not texts.is_test for texts in edited) < rows:
+        return loaded, skipped, []
+    tests = {texts.entry.file.path for texts in edited if texts.is_test}
+    return [texts for texts in loaded if texts.entry.file.path not in tests], skipped, sorted(tests)
 
 
 def _load(reader: TreeReader, change: Change, entry: Entry, declared: Declared) -> _Texts:
@@ -211,7 +226,7 @@ def _earlier_text(path: str, content: bytes | None) -> bytes:
     return b""
 
 
-def _diff(loaded: list[_Texts]) -> Iterator[tuple[_Texts, list[Hunk]]]:
+def _diff(loaded: Sequence[_Texts]) -> list[list[Hunk]]:
     pairs = [
         (_without_gaps(old), _without_gaps(texts.new))
         if is_notebook(texts.entry.file.path)
@@ -219,14 +234,15 @@ def _diff(loaded: list[_Texts]) -> Iterator[tuple[_Texts, list[Hunk]]]:
         for texts in loaded
         for old in texts.parents
     ]
-    diffs = iter(diff_texts(pairs))
+    diffs, found = iter(diff_texts(pairs)), []
     for texts in loaded:
         hunks = [next(diffs) for _ in texts.parents]
         if is_notebook(texts.entry.file.path):
             hunks = [
                 _with_gaps(*pair, texts.new) for pair in zip(hunks, texts.parents, strict=True)
             ]
-        yield texts, resolution_hunks(hunks[0], hunks[1:])
+        found.append(resolution_hunks(hunks[0], hunks[1:]))
+    return found
 
 
 def _without_gaps(text: bytes) -> bytes:

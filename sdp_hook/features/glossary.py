@@ -29,6 +29,9 @@ class Topic(StrEnum):
     UNSAID = ""  # of an input that never makes a reason
 
 
+PROJECT_TOPICS = (Topic.FIX_PRONE_PROJECT, Topic.YOUNG_PROJECT)
+
+
 class Feature(NamedTuple):
     name: str
     meaning: str

@@ -1,10 +1,12 @@
 """One version of one file, measured: once, on any core, and kept for later runs."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cached_property
+import operator
+import sys
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,8 @@ from metrics_extractors.source.metrics_cache import keep_metrics, kept_metrics
 from metrics_extractors.source.skipping import UnmeasurableError
 from sdp_hook import __version__
 from sdp_hook.parallel import batches, jobs_for, started
+
+Result = TypeVar("Result")
 
 NO_FUNCTION = -1
 _SPACES = b" \t\r\f\v"
@@ -104,7 +108,8 @@ class Code:
 
 def measuring_seconds(files: int, size: int) -> float:
     """Roughly, for files of this many bytes in all."""
-    return files * 0.001 + size / 4e6
+    loading = 0.008 if files and "tree_sitter" not in sys.modules else 0
+    return loading + files * 0.001 + size / 4e6
 
 
 class Version(NamedTuple):
@@ -140,21 +145,27 @@ class Measurer:
     def code(self, version: Version) -> Code:
         return self._known(version) or self._adopt(version, self._measure(version))
 
-    @contextmanager
-    def ahead(self, versions: Iterable[Version]) -> Iterator[None]:
-        """Other cores measure these while the block runs, if that pays."""
+    def ahead(
+        self,
+        versions: Iterable[Version],
+        chores: Sequence[Callable[[], Result]],
+        meanwhile: Callable[[], object],
+    ) -> list[Result]:
+        """If it pays, other cores measure these and do the chores while `meanwhile` runs."""
         by_key = {version.key: version for version in versions}
         distinct = (v for v in by_key.values() if by_key.get(v.whole.key, v) is v)
         unknown = sorted((v for v in distinct if not self._known(v)), key=lambda v: -len(v.text))
         jobs = jobs_for(measuring_seconds(len(unknown), sum(len(v.text) for v in unknown)))
         shared = batches(unknown, len(unknown) // _MOST_TASKS + 1) if jobs != 1 else []
         self._cache_dir = self._cache_dir if len(unknown) <= _MOST_KEPT else None
-        tasks = [(Measurer(self._cache_dir), batch) for batch in shared]
-        with started(Measurer._measure_all, tasks, jobs=jobs) as results:
-            yield
-            for batch, found in zip(shared, results, strict=True):
-                for at, metrics in found.items():
+        measuring = [partial(Measurer(self._cache_dir)._measure_all, batch) for batch in shared]
+        results: Iterator[Any]
+        with started(operator.call, zip([*measuring, *chores]), jobs=jobs) as results:
+            meanwhile()
+            for batch in shared:
+                for at, metrics in next(results).items():
                     self._adopt(batch[at], metrics)
+            return list(results)
 
     def _measure_all(self, versions: Sequence[Version]) -> dict[int, SourceMetrics]:
         found = {}

@@ -9,7 +9,7 @@ from metrics_extractors.history.view import FileHistory, History
 from metrics_extractors.source.metrics.results import WantedTables
 from sdp_hook.features import Features
 from sdp_hook.features.code_inputs import code_features, diff_features, path_features
-from sdp_hook.features.edits import Edit, read_each_change
+from sdp_hook.features.edits import ChangedFiles, Edit, read_each_change
 from sdp_hook.features.history_inputs import NO_PAST, Moment
 from sdp_hook.features.novelty import Context
 from sdp_hook.features.paper_scores import PaperModels, PaperScores
@@ -30,6 +30,7 @@ class ExaminedFile(NamedTuple):
 class ExaminedChange(NamedTuple):
     files: list[ExaminedFile]
     skipped: list[Skipped]
+    unscored_tests: list[str]
     paths: frozenset[str]
     context: Context
     moment: Moment | None  # None if the history index was not ready
@@ -39,39 +40,43 @@ class ReadChange(NamedTuple):
     """All that takes git or a parser."""
 
     change: Change
-    edits: list[Edit]
-    skipped: list[Skipped]
+    files: ChangedFiles
     history: History | None
 
     def examined(self, papers: PaperModels) -> ExaminedChange:
-        change, edits, skipped, history = self
+        change, (edits, skipped, tests), history = self
         context = Context(edits)
         moment = Moment(history, change.author) if history else None
         if history and len(edits) > _MANY_FILES:
             history.files(edit.old_path for edit in edits if edit.old_path)  # in one pass
         scores = papers.score_each([(edit.new, edit.touched) for edit in edits])
         files = [_examine_file(*pair, context, moment) for pair in zip(edits, scores, strict=True)]
-        return ExaminedChange(files, skipped, change.paths, context, moment)
+        return ExaminedChange(files, skipped, tests, change.paths, context, moment)
 
 
 def read_change(
     workspace: Workspace,
     change: Change,
     *,
+    rows: int | None = None,
     meanwhile: Callable[[], object] = lambda: None,
 ) -> ReadChange:
-    """`meanwhile` is other work of the caller's, to do while other cores parse."""
+    """`meanwhile` is other work of the caller's, to do while other cores parse.
+
+    Tests are left out where there are at least `rows` source files.
+    """
     history = cache(lambda: workspace.history(change.parents, change.tree))
     # Before any slow step, which could use up the time allowed for indexing.
     if len(change.entries) > _MANY_FILES:
         history()
-    ((edits, skipped),) = read_each_change(
+    (files,) = read_each_change(
         workspace.reader,
         [(workspace.selection_of(change), change)],
+        rows=rows,
         known=workspace.known_edits,
         meanwhile=lambda: (meanwhile(), history()),
     )
-    return ReadChange(change, edits, skipped, history())
+    return ReadChange(change, files, history())
 
 
 def examine_each(
@@ -79,7 +84,7 @@ def examine_each(
     changes: Iterable[Change],
     papers: PaperModels,
     *,
-    tests: bool = True,
+    rows: int | None = None,
     for_reports: bool = False,
 ) -> Iterator[ExaminedChange]:
     """With few git processes for them all. The workspace's index should be pinned.
@@ -89,10 +94,10 @@ def examine_each(
     old_tables = WantedTables.CLASSES if for_reports else WantedTables.NONE
     for group in _groups(changes):
         chosen = [(workspace.selection_of(change), change) for change in group]
-        found = read_each_change(workspace.reader, chosen, tests=tests, old_tables=old_tables)
-        for change, (edits, skipped) in zip(group, found, strict=True):
+        found = read_each_change(workspace.reader, chosen, rows=rows, old_tables=old_tables)
+        for change, files in zip(group, found, strict=True):
             history = workspace.history(change.parents, change.tree)
-            yield ReadChange(change, edits, skipped, history).examined(papers)
+            yield ReadChange(change, files, history).examined(papers)
 
 
 def _groups(changes: Iterable[Change]) -> Iterator[Sequence[Change]]:

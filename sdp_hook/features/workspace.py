@@ -81,7 +81,7 @@ class Workspace:
     def edits(self, change: Change) -> tuple[list[Edit], list[Skipped]]:
         chosen = [(self.selection_of(change), change)]
         (found,) = read_each_change(self.reader, chosen, known=self.known_edits)
-        return found
+        return found.edits, found.skipped
 
     def rules(self, tree: Tree) -> Rules:
         found = {name: self.reader.read_path(self.trusted or tree, name) for name in RULE_FILES}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from metrics_extractors.git.changes import Commit
-from sdp_hook.report import Report
+from sdp_hook.report import Report, Shown
 from sdp_hook.reports.csv import as_csv
 from sdp_hook.reports.escaping import code, markdown_percent, prose
 from sdp_hook.terminal import inert
@@ -87,3 +87,4 @@ def _csv_row(rank: int, commit: Commit, report: Report) -> Iterator[object]:
 
 
 FORMATS = {"text": _text, "markdown": _markdown, "csv": _csv}
+SHOWN = dict.fromkeys(("text", "markdown"), Shown(rows=1, alerts=False))

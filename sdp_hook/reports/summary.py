@@ -28,7 +28,7 @@ def is_reviewed(report: Report) -> bool:
 def headline(report: Report) -> str:
     """Such as "1 of 4 changed files needs a close look". It never passes over unscored source."""
     gaps = _gaps(unscored(report))
-    if gaps and not report.files and not report.alerts:
+    if gaps and not report.file_count and not report.alerts:
         return gaps
     return f"{_verdict(report)}; {gaps}" if gaps else _verdict(report)
 
@@ -49,7 +49,7 @@ def gate_cause(report: Report, fail_on: FailOn | None) -> str:
 
 def unjudged(report: Report) -> str:
     """Such as "1 taken for a test, 2 skipped": the files that the verdict does not speak for."""
-    tests = sum(file.test for file in report.files)
+    tests = report.test_count
     causes = Counter(entry.cause for entry in report.skipped)
     deleted = causes.pop(Skip.DELETED, 0)
     numbers = {
@@ -142,9 +142,9 @@ def _flagged(report: Report) -> str:
         "medium": ("is worth a second look", "are worth a second look"),
     }
     verdict = verdicts[report.level][flagged > 1]
-    if len(report.files) == 1:
+    if report.file_count == 1:
         return f"the {noun} {verdict}"
-    return f"{flagged:,} of {count(len(report.files), noun)} {verdict}"
+    return f"{flagged:,} of {count(report.file_count, noun)} {verdict}"
 
 
 def _standing(report: Report) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from metrics_extractors.source.skipping import Skip
-from sdp_hook.report import FailOn, FileReport, Report
+from sdp_hook.report import FailOn, FileReport, Report, Shown
 from sdp_hook.reports.summary import (
     defective_cell,
     faults_cell,
@@ -36,6 +36,10 @@ _TONES: dict[str, dict[str, bool | str]] = {
     "advice": {"fg": "cyan"},
 }
 _UNREMARKABLE_SKIPS = (Skip.NOT_SOURCE, Skip.DELETED, Skip.EXCLUDED)
+
+
+def shown_of_change(top: int | None, *, hook: bool) -> Shown:
+    return Shown(0, flagged=True) if hook else Shown(top or _SCAN_ROWS)
 
 
 def render(report: Report, top: int | None = None, *, colour: bool = False) -> str:
@@ -155,7 +159,7 @@ def _footer(report: Report, shown: Sequence[FileReport]) -> Iterator[str]:
         )
         rest = more(len(sources), max(file.best_risk for file in sources))
         sentences.append(f"{rest[:-1]} ({flagged})." if flagged else rest)
-    if tests := len(hidden) - len(sources):
+    if tests := len(hidden) - len(sources) + report.unscored_tests:
         sentences.append(f"{count(tests, 'test file')} not listed.")
     if any(file.concerns for file in shown):
         sentences.append("? marks a language model's concern.")

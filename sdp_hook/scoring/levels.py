@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from sdp_hook.features.glossary import PROJECT_TOPICS, Topic
 from sdp_hook.predictors.risk import Cuts
-from sdp_hook.report import FailOn, FileReport, GateRules, Level, LevelCuts, Report
+from sdp_hook.report import FailOn, FileReport, GateRules, Level, LevelCuts, Remark, Report
 from sdp_hook.scoring.gating import overall_level
-from sdp_hook.scoring.risks import Assessment, level_of
 from sdp_hook.settings import Override, Settings, matcher
 
 REFERENCE_COMMITS = 150
 LEAST_REFERENCE_COMMITS = 30  # with fewer, a tenth of them says little
-MAX_ADVICE = 3
+MAX_ADVICE = MAX_REASONS = 3
 _MEDIUM_SHARE, _HIGH_SHARE = 0.28, 0.09
 
 
@@ -38,15 +38,13 @@ class PathRules:
 
     def usual_cuts(self, shipped: Cuts, peaks: Sequence[float]) -> Cuts:
         """Those of a path without overrides."""
-        return with_explicit(fit_cuts(shipped, peaks), *self.explicit)
+        return _with_explicit(fit_cuts(shipped, peaks), *self.explicit)
 
     def level(self, path: str, risk: float, usual: Cuts, *, test: bool) -> Level:
-        return level_of(risk, self._cuts(path, usual), test=test)
-
-    def leveled(self, path: str, found: Assessment, usual: Cuts, *, test: bool) -> Assessment:
-        if not found.contributions:  # without code to be wrong, it is low at any cut
-            return found
-        return found._replace(level=self.level(path, found.risk, usual, test=test))
+        cuts = self._cuts(path, usual)
+        if risk >= cuts.high and not test:
+            return "high"
+        return "medium" if risk >= cuts.medium else "low"
 
     @property
     def explicit(self) -> tuple[float | None, float | None]:
@@ -61,7 +59,7 @@ class PathRules:
 
     def _cuts(self, path: str, usual: Cuts) -> Cuts:
         for rules in self._overrides(path):
-            usual = with_explicit(usual, *self._explicit(rules))
+            usual = _with_explicit(usual, *self._explicit(rules))
         return usual
 
     def _explicit(self, rules: Settings | Override) -> tuple[float | None, float | None]:
@@ -77,7 +75,7 @@ class PathRules:
         return [(override, matcher(override.paths)) for override in self._settings.overrides]
 
 
-def with_explicit(cuts: Cuts, medium: float | None, high: float | None) -> Cuts:
+def _with_explicit(cuts: Cuts, medium: float | None, high: float | None) -> Cuts:
     high = high or max(cuts.high, medium or 0)
     return Cuts(medium or min(cuts.medium, high), high)
 
@@ -114,16 +112,30 @@ def peak_of(report: Report) -> float:
 
 
 def _settled(file: FileReport, rules: PathRules, usual: Cuts) -> FileReport:
-    if file.level == "low" and not file.advice:
-        return file
-    level = file.level
+    level = file.level  # a draft's is never too low
     if level != "low":
         level = rules.level(file.path, file.risk, usual, test=file.test)
     muted = rules.muted(file.path)
-    advice = [remark for remark in file.advice if remark.code not in muted]
+    advice = _advice_at(level, [remark for remark in file.advice if remark.code not in muted])
+    reasons = _reasons_at(level, file.reasons, advice)
+    if (level, advice, reasons) == (file.level, file.advice, file.reasons):
+        return file
+    return replace(file, level=level, advice=advice, reasons=reasons)
+
+
+def _advice_at(level: Level, advice: Sequence[Remark]) -> tuple[Remark, ...]:
     if level == "low":  # a forgotten file matters at any risk
         advice = [remark for remark in advice if remark.code == "missing-co-change"]
     # Where to start reading is the last resort, so that no `high` file is left without a step.
     specific = [remark for remark in advice if remark.code != "read-first"]
-    advice = specific or (advice if level == "high" else [])
-    return replace(file, level=level, advice=tuple(advice[:MAX_ADVICE]))
+    return tuple(specific or (advice if level == "high" else ()))[:MAX_ADVICE]
+
+
+def _reasons_at(
+    level: Level, reasons: Sequence[Remark], advice: Sequence[Remark]
+) -> tuple[Remark, ...]:
+    if any(remark.code == "complexity-added" for remark in advice):  # that names the function
+        reasons = [reason for reason in reasons if reason.code != Topic.COMPLEX_FUNCTION]
+    # The project's are the same for every file, so they would nag if they were not a last resort.
+    own = [reason for reason in reasons if reason.code not in PROJECT_TOPICS]
+    return tuple(own[:MAX_REASONS] or (() if level == "low" else reasons[:1]))

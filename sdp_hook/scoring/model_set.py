@@ -14,9 +14,7 @@ from sdp_hook.predictors.additive import AdditiveModel
 from sdp_hook.predictors.catalog import REPOSITORY_FOLDER, Overrides, find_model, local_overrides
 from sdp_hook.predictors.model_file import MAX_BYTES, SUFFIX, ModelFile
 from sdp_hook.predictors.risk import CHANGE_KIND, SCAN_KIND, RiskModel, variant_name
-from sdp_hook.scoring.levels import with_explicit
 from sdp_hook.scoring.risks import Assessment, assess_change
-from sdp_hook.settings import Settings
 
 PAPER_KINDS = ("faults", "defective")
 
@@ -67,22 +65,15 @@ def tree_overrides(reader: TreeReader, tree: Tree, folder: str) -> dict[str, byt
     return {name: content for name, content in found.items() if content is not None}
 
 
-def load_models(kind: str, overrides: Overrides | None, settings: Settings) -> Models:
+def load_models(kind: str, overrides: Overrides | None) -> Models:
     file = find_model(kind, overrides)
     frozen = PaperModels(*map(file.part, PAPER_KINDS))
     # The prebuilt risk models hold the prebuilt paper models, so those need not be read again.
     current = tuple(find_model(p, overrides) for p in PAPER_KINDS) if overrides else frozen.files
     shown = frozen if current == frozen.files else PaperModels(*current)
-    if kind == CHANGE_KIND:
-        cuts, lines = (
-            (settings.medium_risk, settings.high_risk),
-            AdditiveModel.from_file(file.part("lines")),
-        )
-    else:
-        cuts, lines = (settings.scan_medium_risk, settings.scan_high_risk), None
+    lines = AdditiveModel.from_file(file.part("lines")) if kind == CHANGE_KIND else None
     with_history, without_history = (
-        _with_cuts(RiskModel.from_file(file.part(variant_name(known))), *cuts)
-        for known in (True, False)
+        RiskModel.from_file(file.part(variant_name(known))) for known in (True, False)
     )
     for model, history in ((with_history, True), (without_history, False)):
         for curves in filter(None, (model.curves, model.deletions)):
@@ -99,7 +90,3 @@ def _check_features(
     names = {feature.name for feature in measured}
     unknown = [name for name in curves.features if name not in names]
     file.require(not unknown, f"it needs {', '.join(unknown[:3])}, which sdp-hook does not measure")
-
-
-def _with_cuts(model: RiskModel, medium: float | None, high: float | None) -> RiskModel:
-    return model._replace(cuts=with_explicit(model.cuts, medium, high))

@@ -141,7 +141,7 @@ def _peaks_of(
         peaks = {commit.id: NO_CODE for commit in commits if lacks_parents(repository, commit)}
         commits = [commit for commit in commits if commit.id not in peaks]
         changes = commit_changes(repository, commits)
-        examined = examine_each(workspace, changes, models.frozen, tests=False)
+        examined = examine_each(workspace, changes, models.frozen, rows=0)
         for commit, change in zip(commits, examined, strict=True):
             if not change.moment:
                 raise OutOfTime

@@ -1,4 +1,4 @@
-"""From features to risk and level: the steps that changes, scans and backtests share."""
+"""From features to risk: the steps that changes, scans and backtests share."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,15 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from sdp_hook.features import Features
 from sdp_hook.predictors.additive import Floats, sigmoid
-from sdp_hook.predictors.risk import Cuts, RiskModel
-from sdp_hook.report import FileReport, Level
+from sdp_hook.predictors.risk import RiskModel
+from sdp_hook.report import FileReport
 
 READING_OVERHEAD = 10  # opening a file costs about as much as reading this many lines
 
 
 class Assessment(NamedTuple):
     risk: float
-    level: Level
     contributions: Features  # to the log-odds, against a typical file; none if there is no code
 
 
@@ -32,12 +31,6 @@ def only_deletes(removed: ArrayLike, test: ArrayLike, inert: ArrayLike) -> NDArr
     return deletes
 
 
-def level_of(risk: float, cuts: Cuts, *, test: bool = False) -> Level:
-    if risk >= cuts.high and not test:
-        return "high"
-    return "medium" if risk >= cuts.medium else "low"
-
-
 def assess(
     model: RiskModel, rows: Sequence[Features], tests: Sequence[bool], inert: Sequence[bool]
 ) -> list[Assessment]:
@@ -47,16 +40,8 @@ def assess(
     contributions = curves.contributions(curves.table(rows))
     rounded = risks(model, contributions, tests, inert).round(6).tolist()
     return [
-        Assessment(risk, "low", {})
-        if is_inert
-        else Assessment(
-            risk,
-            level_of(risk, model.cuts, test=test),
-            dict(zip(curves.features, shares, strict=True)),
-        )
-        for risk, shares, test, is_inert in zip(
-            rounded, contributions.tolist(), tests, inert, strict=True
-        )
+        Assessment(risk, {} if is_inert else dict(zip(curves.features, shares, strict=True)))
+        for risk, shares, is_inert in zip(rounded, contributions.tolist(), inert, strict=True)
     ]
 
 
@@ -74,12 +59,9 @@ def assess_change(
             (assessments[at],) = assess(of_deletions, [rows[at]], [False], [False])
     found = list(zip(assessments, tests, strict=True))
     of_bug = max(model.any_faulty([each.risk for each, test in found if not test]), model.inert)
-
-    def scaled(test: Assessment) -> Assessment:
-        risk = round(test.risk * of_bug, 6)
-        return test._replace(risk=risk, level=level_of(risk, model.cuts, test=True))
-
-    return [scaled(each) if test else each for each, test in found]
+    return [
+        each._replace(risk=round(each.risk * of_bug, 6)) if test else each for each, test in found
+    ]
 
 
 def overall_risk(model: RiskModel, files: Sequence[FileReport]) -> float:

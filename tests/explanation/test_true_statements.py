@@ -6,6 +6,7 @@ import sdp_hook
 from metrics_extractors.history.commit_kinds import SWEEPING_FILES
 from sdp_hook.explanation import reasons
 from sdp_hook.reports.explanation_text import past_lines
+from sdp_hook.scoring import levels
 from sdp_hook.testing.conventions import case_starts, is_test_data
 from tests.sources import function, module
 
@@ -16,7 +17,7 @@ NOTABLE = {".sdp-hook.toml": "medium-risk = 0.0001\nhigh-risk = 0.0002"}
 def every_reason(monkeypatch):
     """Whatever the model makes of them."""
     monkeypatch.setattr(reasons, "_LEAST_LOG_ODDS", -99)
-    monkeypatch.setattr(reasons, "MAX_REASONS", 99)
+    monkeypatch.setattr(levels, "MAX_REASONS", 99)
 
 
 def said(report, path):

@@ -10,7 +10,6 @@ from sdp_hook.predictors.catalog import find_model
 from sdp_hook.predictors.model_file import write_model
 from sdp_hook.predictors.risk import RiskModel, variant_name
 from sdp_hook.scoring.model_set import load_models
-from sdp_hook.settings import Settings
 
 GUARD = "    if not token.valid:\n        raise Denied(user)\n"
 NOTE = "    # Tokens expire.\n"
@@ -30,7 +29,7 @@ def test_deleted_code_has_a_risk_and_a_deleted_comment_has_none(repo):
 
 def test_a_replay_gives_a_deletion_the_same_risk(repo):
     risk = risk_of(repo, CODE.replace(GUARD, ""))
-    repository, models = Repository(repo.path), load_models("risk", None, Settings())
+    repository, models = Repository(repo.path), load_models("risk", None)
     commit = read_commit(repository, "HEAD")
     replayed = replay_changes(repository, commit.id, [commit], models.frozen)
     assert predict(models.with_history, replayed.files) == pytest.approx([risk], abs=1e-6)

@@ -16,7 +16,6 @@ from sdp_hook.predictors.faults import FILE_KIND, TABLE_KIND, FaultModel
 from sdp_hook.predictors.model_file import MAX_BYTES, SUFFIX, ModelError, ModelFile, parse_model
 from sdp_hook.predictors.risk import CHANGE_KIND, SCAN_KIND
 from sdp_hook.scoring.model_set import load_models
-from sdp_hook.settings import Settings
 
 SHORT_CHECKSUM = 12
 
@@ -116,7 +115,7 @@ def load_usable(name: str, content: bytes, origin: str) -> ModelFile:
         FaultModel.from_file(model)
     else:
         try:
-            load_models(kind, {name: content}, Settings())
+            load_models(kind, {name: content})
         except ModelError as error:
             raise ModelError(str(error).replace(f"{REPOSITORY_FOLDER}/{name}", origin)) from error
     return model

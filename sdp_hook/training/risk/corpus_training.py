@@ -8,7 +8,6 @@ from sdp_hook.predictors.catalog import ModelFolders, find_model
 from sdp_hook.predictors.model_file import SUFFIX, ModelFile, model_bytes, write_model
 from sdp_hook.predictors.risk import CHANGE_KIND, SCAN_KIND
 from sdp_hook.scoring.model_set import PAPER_KINDS, load_models
-from sdp_hook.settings import Settings
 from sdp_hook.terminal import inert
 from sdp_hook.training.risk.corpus import Member, read_corpus
 from sdp_hook.training.risk.mining import Evidence, Plan, join_evidence, mine_corpus
@@ -60,7 +59,7 @@ def fit_and_measure(
 
 
 def _with_quality(model: ModelFile, held_out: Mapping[Member, Evidence]) -> ModelFile:
-    models = load_models(model.kind, {model.kind + SUFFIX: model_bytes(model)}, Settings())
+    models = load_models(model.kind, {model.kind + SUFFIX: model_bytes(model)})
     figures = {member: _FIGURES[model.kind](models, rows) for member, rows in held_out.items()}
     measured = {member: found for member, found in figures.items() if found}
     quality = {
