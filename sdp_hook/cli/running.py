@@ -6,7 +6,6 @@ None of it needs Typer, which the plain hook does not wait for.
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,13 +45,13 @@ def open_scorer(
     rank_by: RankBy | None = None,
     settings_from: str | None = None,
     excerpts: bool = False,
-    repository: Repository | None = None,
+    repository: Callable[[], Repository] = open_repository,
 ) -> Iterator["Scorer"]:
     from sdp_hook.api.scorer import Scorer
     from sdp_hook.features.workspace import Workspace
 
     with progress_bar() as progress:
-        workspace = Workspace(repository or open_repository(), settings_from, progress)
+        workspace = Workspace(repository(), settings_from, progress)
         with Scorer(workspace, model=model, rank_by=rank_by, excerpts=excerpts) as scorer:
             yield scorer
 
@@ -150,8 +149,8 @@ def run_check(
 
     if hook and request == Request():
         request = pre_commit.hook_request()
-    repository = open_repository()
-    read_change = None if request.standing else in_background(partial(request.read, repository))
+    repository = in_background(open_repository)
+    read_change = None if request.standing else in_background(lambda: request.read(repository()))
     with open_scorer(  # git runs while this imports NumPy
         model=model,
         rank_by=rank_by,
@@ -159,7 +158,7 @@ def run_check(
         excerpts=format_name == "html",
         repository=repository,
     ) as scorer:
-        wanted = repository.paths_of(paths or ())
+        wanted = scorer.repository.paths_of(paths or ())
         if hook:
             pre_commit.prepare_hook(scorer.workspace, request, read_change, wanted, fail_on)
         listed = listed and not wanted and not pre_commit.names_no_files()

@@ -2,19 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from metrics_extractors.git.changes import Change, read_commits
 from metrics_extractors.git.trees import Tree
 from sdp_hook.explanation.alerts import CodeAlerts, watch_alerts
-from sdp_hook.explanation.file_reports import (
-    explained_file_report,
-    scored_file_report,
-    standing_file_report,
-)
 from sdp_hook.features.earlier_fixes import FixTrail
 from sdp_hook.features.history_inputs import Moment
-from sdp_hook.features.of_change import ExaminedChange
+from sdp_hook.features.of_change import ExaminedChange, ExaminedFile
 from sdp_hook.features.selection import under
 from sdp_hook.features.workspace import Workspace
 from sdp_hook.predictors.risk import RiskModel
@@ -35,15 +31,17 @@ from sdp_hook.report import (
 from sdp_hook.scoring.gating import overall_level, ranked
 from sdp_hook.scoring.levels import PathRules
 from sdp_hook.scoring.model_set import Models
-from sdp_hook.scoring.risks import Assessment, assess, overall_risk
+from sdp_hook.scoring.risks import Assessment, assess, density, overall_risk
 from sdp_hook.settings import OWN_FILE, PROJECT_FILE
-from sdp_hook.testing.nearby import NearbyTests
 from sdp_hook.wording import quotable
 
 if TYPE_CHECKING:
+    from sdp_hook.explanation.file_reports import Explainer
     from sdp_hook.features.of_revision import Survey
 
 _GIVEN_TESTS = 30  # finding a test takes a search, so only the top of a scan gets one
+
+_Leveller = Callable[[str, Assessment, bool], Level]  # of a path, which may be a test
 
 
 class Assembler(NamedTuple):
@@ -67,30 +65,20 @@ class Assembler(NamedTuple):
         level = self._leveller(model, peaks, scan=False)
         assessed = zip(examined.files, models.assess(examined), strict=True)
         wanted = [(file, found) for file, found in assessed if is_wanted(file.edit.path)]
-        files = [
-            scored_file_report(
-                file, found.risk, level(file.edit.path, found, file.edit.test), models
-            )
-            for file, found in wanted
-        ]
+        files = [_scored(file, found, level, models) for file, found in wanted]
         first = {file.path for file in ranked(files, self._order)[: shown.rows]}
-        alerts: list[Alert] = []
-        tests = NearbyTests(
-            self.workspace, change.tree, moment.history if moment else None, change.paths
-        )
+        explainer = cache(lambda: self._explainer(change.tree, examined, models))
         finder = CodeAlerts([file.edit for file in examined.files])
-        for at, (file, found) in enumerate(wanted):
+        alerts: list[Alert] = []
+        for at, ((file, found), scored) in enumerate(zip(wanted, files, strict=True)):
             trail = FixTrail(reader, moment.history, file) if moment else None
             alerts += finder.of(file.edit, trail) if shown.alerts else ()
-            if files[at].path in first or (shown.flagged and files[at].level != "low"):
-                files[at] = explained_file_report(
-                    files[at],
+            if scored.path in first or (shown.flagged and scored.level != "low"):
+                files[at] = explainer().explained(
+                    scored,
                     file,
                     found.contributions,
-                    examined,
-                    models,
                     trail,
-                    tests,
                     excerpts=self.excerpts,
                     factors=factors,
                 )
@@ -110,6 +98,9 @@ class Assembler(NamedTuple):
     def of_revision(
         self, commit: str | None, surveyed: "Survey", models: Models, *, factors: bool
     ) -> Report:
+        from sdp_hook.explanation.file_reports import standing_file_report
+        from sdp_hook.testing.nearby import NearbyTests
+
         model = models.variant(surveyed.moment)
         assessments = assess(
             model,
@@ -142,9 +133,13 @@ class Assembler(NamedTuple):
     def _order(self) -> RankBy:
         return self.rank_by or self.workspace.settings.rank_by
 
-    def _leveller(
-        self, model: RiskModel, peaks: Sequence[float], *, scan: bool
-    ) -> Callable[[str, Assessment, bool], Level]:
+    def _explainer(self, tree: Tree, examined: ExaminedChange, models: Models) -> "Explainer":
+        """Imported late, since most hooks have nothing to explain."""
+        from sdp_hook.explanation.file_reports import Explainer
+
+        return Explainer(self.workspace, tree, examined, models)
+
+    def _leveller(self, model: RiskModel, peaks: Sequence[float], *, scan: bool) -> _Leveller:
         """A file without code to be wrong is low at any cut."""
         rules = PathRules(self.workspace.settings, scan=scan)
         cuts = rules.usual_cuts(model.cuts, peaks)
@@ -194,6 +189,31 @@ class Assembler(NamedTuple):
             return Origin(name)
         (found,) = read_commits(self.workspace.repository, "-1", commit)
         return Origin(name, commit, found.committed, quotable(found.subject))
+
+
+def _scored(file: ExaminedFile, found: Assessment, level: _Leveller, models: Models) -> FileReport:
+    """The numbers that rank a changed file."""
+    edit, metrics = file.edit, file.edit.new.metrics
+    papers = models.shown_scores(file)
+    return FileReport(
+        path=edit.path,
+        language=metrics.language,
+        lines=metrics.lines,
+        added=edit.added,
+        deleted=edit.deleted,
+        risk=found.risk,
+        density=density(found.risk, edit.added + edit.deleted),
+        level=level(edit.path, found, edit.test),
+        line=1,
+        function=None,
+        faults=papers.faults,
+        defective=papers.defective,
+        old_path=edit.old_path if edit.old_path != edit.path else None,
+        test=edit.test,
+        partial=metrics.partial,
+        basic=metrics.basic,
+        writes_code=bool(len(edit.written)),
+    )
 
 
 def history_notices(moment: Moment | None) -> tuple[Remark, ...]:

@@ -1,8 +1,9 @@
-"""One file's part of a report."""
+"""One file's part of a report, in words."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from metrics_extractors.git.trees import Tree
 from metrics_extractors.history.view import FileHistory
 from sdp_hook.explanation import places
 from sdp_hook.explanation.advice import change_advice, scan_advice
@@ -12,7 +13,7 @@ from sdp_hook.features import Features
 from sdp_hook.features.earlier_fixes import FixTrail
 from sdp_hook.features.history_inputs import Moment
 from sdp_hook.features.of_change import ExaminedChange, ExaminedFile
-from sdp_hook.features.paper_scores import PaperScores
+from sdp_hook.features.workspace import Workspace
 from sdp_hook.report import Defective, Faults, FileReport, Fix, Function, Level, Past
 from sdp_hook.scoring.model_set import Models
 from sdp_hook.scoring.risks import Assessment, density
@@ -25,70 +26,49 @@ if TYPE_CHECKING:
 _LISTED_FIXES = 5
 
 
-def scored_file_report(file: ExaminedFile, risk: float, level: Level, models: Models) -> FileReport:
-    """The numbers that rank a changed file."""
-    edit, metrics = file.edit, file.edit.new.metrics
-    papers = _shown_scores(file, models)
-    return FileReport(
-        path=edit.path,
-        language=metrics.language,
-        lines=metrics.lines,
-        added=edit.added,
-        deleted=edit.deleted,
-        risk=risk,
-        density=density(risk, edit.added + edit.deleted),
-        level=level,
-        line=1,
-        function=None,
-        faults=papers.faults,
-        defective=papers.defective,
-        old_path=edit.old_path if edit.old_path != edit.path else None,
-        test=edit.test,
-        partial=metrics.partial,
-        basic=metrics.basic,
-        writes_code=bool(len(edit.written)),
-    )
+class Explainer:
+    """Adds where, why and what to do to the scored files of one change."""
 
+    def __init__(
+        self, workspace: Workspace, tree: Tree, change: ExaminedChange, models: Models
+    ) -> None:
+        self._change, self._models = change, models
+        history = change.moment.history if change.moment else None
+        self._tests = NearbyTests(workspace, tree, history, change.paths)
 
-def explained_file_report(
-    scored: FileReport,
-    file: ExaminedFile,
-    contributions: Features,
-    change: ExaminedChange,
-    models: Models,
-    trail: FixTrail | None,
-    tests: NearbyTests,
-    *,
-    excerpts: bool,
-    factors: bool,
-) -> FileReport:
-    """Adds where, why and what to do."""
-    edit = file.edit
-    assert models.lines
-    line_risks = places.line_risks(edit, change.context, models.lines)
-    pointer = places.point(edit, line_risks, _shown_scores(file, models).flagged)
-    notable = scored.level != "low" and not edit.test
-    subject = Subject(edit.path, file.features, pointer.functions, change.moment, file.past, edit)
-    shown = places.in_file(pointer, edit.new)
-    return replace(
-        scored,
-        line=shown.line,
-        function=pointer.function,
-        faults_added=models.shown.faults_added(scored.faults, edit.old),
-        functions=shown.functions,
-        places=shown.places,
-        excerpts=excerpts_of(edit, pointer) if excerpts else (),
-        factors=list_factors(contributions, file.features) if factors else (),
-        reasons=give_reasons(contributions, subject, scan=False, notable=notable),
-        advice=change_advice(file, change, shown, trail, tests, notable=notable),
-        past=_describe_past(change.moment, file.past, file.features),
-        quote=quoted_line(edit.new.text, pointer.line) if len(edit.written) and notable else "",
-    )
-
-
-def _shown_scores(file: ExaminedFile, models: Models) -> PaperScores:
-    is_frozen = models.shown is models.frozen
-    return file.papers if is_frozen else models.shown.score(file.edit.new, file.edit.touched)
+    def explained(
+        self,
+        scored: FileReport,
+        file: ExaminedFile,
+        contributions: Features,
+        trail: FixTrail | None,
+        *,
+        excerpts: bool,
+        factors: bool,
+    ) -> FileReport:
+        change, models, edit = self._change, self._models, file.edit
+        assert models.lines
+        line_risks = places.line_risks(edit, change.context, models.lines)
+        pointer = places.point(edit, line_risks, models.shown_scores(file).flagged)
+        notable = scored.level != "low" and not edit.test
+        subject = Subject(
+            edit.path, file.features, pointer.functions, change.moment, file.past, edit
+        )
+        shown = places.in_file(pointer, edit.new)
+        return replace(
+            scored,
+            line=shown.line,
+            function=pointer.function,
+            faults_added=models.shown.faults_added(scored.faults, edit.old),
+            functions=shown.functions,
+            places=shown.places,
+            excerpts=excerpts_of(edit, pointer) if excerpts else (),
+            factors=list_factors(contributions, file.features) if factors else (),
+            reasons=give_reasons(contributions, subject, scan=False, notable=notable),
+            advice=change_advice(file, change, shown, trail, self._tests, notable=notable),
+            past=_describe_past(change.moment, file.past, file.features),
+            quote=quoted_line(edit.new.text, pointer.line) if len(edit.written) and notable else "",
+        )
 
 
 def standing_file_report(

@@ -111,7 +111,8 @@ def removed_guards(edit: Edit, written: WrittenChecks) -> Iterator[RemovedGuard]
     if not edit.old or edit.test:
         return
     for hunk in edit.code_hunks:
-        starts = hunk.removed if len(hunk.removed) <= _LONGEST_HUNK else ()
+        may_lose = len(hunk.written) < len(hunk.removed) <= _LONGEST_HUNK
+        starts = hunk.removed if may_lose else ()
         guards = [guard for start in starts if (guard := _guard_at(edit.old, start))]
         others = [line for line in starts if not any(line in guard.lines for guard in guards)]
         for guard in guards:

@@ -1,7 +1,6 @@
 """One version of one file, measured: once, on any core, and kept for later runs."""
 
 import operator
-import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -108,8 +107,7 @@ class Code:
 
 def measuring_seconds(files: int, size: int) -> float:
     """Roughly, for files of this many bytes in all."""
-    loading = 0.008 if files and "tree_sitter" not in sys.modules else 0
-    return loading + files * 0.001 + size / 4e6
+    return files * 0.001 + size / 4e6
 
 
 class Version(NamedTuple):

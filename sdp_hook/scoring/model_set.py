@@ -7,8 +7,8 @@ from typing import NamedTuple
 from metrics_extractors.git.trees import Tree, TreeReader
 from sdp_hook.features import glossary
 from sdp_hook.features.history_inputs import Moment
-from sdp_hook.features.of_change import ExaminedChange
-from sdp_hook.features.paper_scores import PaperModels
+from sdp_hook.features.of_change import ExaminedChange, ExaminedFile
+from sdp_hook.features.paper_scores import PaperModels, PaperScores
 from sdp_hook.features.workspace import Workspace
 from sdp_hook.predictors.additive import AdditiveModel
 from sdp_hook.predictors.catalog import REPOSITORY_FOLDER, Overrides, find_model, local_overrides
@@ -35,6 +35,10 @@ class Models(NamedTuple):
         variants = (self.with_history, self.without_history)
         known = filter(None, (*variants, *(each.for_deletions() for each in variants)))
         return next((each for each in known if set(each.curves.features) == features), variants[0])
+
+    def shown_scores(self, file: ExaminedFile) -> PaperScores:
+        is_frozen = self.shown is self.frozen
+        return file.papers if is_frozen else self.shown.score(file.edit.new, file.edit.touched)
 
     def assess(self, change: ExaminedChange) -> list[Assessment]:
         return assess_change(
