@@ -16,11 +16,11 @@ NOT_IN_JSON = {"json": False}
 
 
 class Shown(NamedTuple):
-    """How much of a change's report a format prints. The rest need not be worked out."""
+    """How much of a report a format prints. The rest need not be worked out."""
 
     rows: int | None = None  # the first files in rank order; None for all
     flagged: bool = False  # and every file above `low`
-    alerts: bool = True
+    remarks: bool = True  # besides risks and places: alerts, reasons, advice and added faults
 
 
 EVERYTHING = Shown()

@@ -101,10 +101,10 @@ class Scorer:
         `change` is the request's, if that was read already.
         """
         if request.standing:
-            return self.scan(request.standing, paths)
+            return self.scan(request.standing, paths, shown=shown)
         change = change or request.read(self.repository)
         if request.means_scan(change, paths):
-            return self.scan(change.tree.commit, paths)
+            return self.scan(change.tree.commit, paths, shown=shown)
         unchanged = unchanged_paths(change, paths) if request.scan_if_unchanged == "all" else []
         self.workspace.require_paths(change.tree, unchanged)
         report = self.score(change, paths, shown=shown)
@@ -147,7 +147,9 @@ class Scorer:
         self, changes: Sequence[Change], paths: Sequence[str] = (), shown: Shown = EVERYTHING
     ) -> list[Report]:
         models, (shown, rows) = self.change_models, self._needed(shown, paths)
-        examined = examine_each(self.workspace, changes, models.frozen, rows=rows, for_reports=True)
+        examined = examine_each(
+            self.workspace, changes, models.frozen, rows=rows, faults_added=shown.remarks
+        )
         pairs = zip(changes, examined, strict=True)
         return [self._assembler.of_change(*pair, models, paths, shown=shown) for pair in pairs]
 
@@ -184,7 +186,12 @@ class Scorer:
             return None
 
     def scan(
-        self, revision: str | None = None, paths: Sequence[str] = (), *, factors: bool = False
+        self,
+        revision: str | None = None,
+        paths: Sequence[str] = (),
+        *,
+        factors: bool = False,
+        shown: Shown = EVERYTHING,
     ) -> Report:
         """Ranks the files of a revision, or of the work tree."""
         from sdp_hook.features.file_summaries import scan_cache
@@ -194,14 +201,20 @@ class Scorer:
         commit = None if revision is None else self.repository.commit_id(revision)
         papers = (models.frozen, models.shown)
         with scan_cache(self.repository, papers) as cache:
-            surveyed = survey(self.workspace, commit, papers, cache, paths)
+            surveyed = survey(self.workspace, commit, papers, cache, paths, rows=shown.rows)
         report = self._assembler.of_revision(commit, surveyed, models, factors=factors)
         return settle(report, self.settings)
 
-    def scan_since(self, since: str | None, revision: str | None, paths: Sequence[str]) -> Report:
+    def scan_since(
+        self,
+        since: str | None,
+        revision: str | None,
+        paths: Sequence[str],
+        shown: Shown = EVERYTHING,
+    ) -> Report:
         """A scan, beside that of the earlier revision `since` if one is given."""
         if since is None:
-            return self.scan(revision, paths)
+            return self.scan(revision, paths, shown=shown)
         from sdp_hook.grouping.trend import scan_since
 
         return scan_since(self.workspace, partial(self.scan, factors=True), since, revision, paths)

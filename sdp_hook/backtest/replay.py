@@ -168,9 +168,7 @@ def replay_scans(
     with Workspace(repository) as workspace:
         workspace.pin_index([tip])
         for commit in commits:
-            surveyed = survey(
-                workspace, commit.id, (papers, papers), cache, parallel=False, tests=False
-            )
+            surveyed = survey(workspace, commit.id, (papers, papers), cache, parallel=False, rows=0)
             for file in surveyed.files:
                 if not _can_be_labelled(file.path, file.test):
                     continue

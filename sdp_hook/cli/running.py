@@ -169,7 +169,7 @@ def run_check(
             return
         top = listed_files(format_name, top, scorer.settings.top)
         is_brief = format_name == "text" and not (coverage or record or (by and not hook))
-        shown = text.shown_of_change(top, hook=hook) if is_brief else EVERYTHING
+        shown = text.shown_part(top, hook=hook) if is_brief else EVERYTHING
         report = scorer.check(request, wanted, read_change and read_change(), shown)
         report = scorer.with_coverage(report, coverage)
         if format_name != "text" or (by and not hook):  # text names no file's owners

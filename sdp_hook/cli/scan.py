@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from sdp_hook.cli import command_app, options, running
+from sdp_hook.report import EVERYTHING
+from sdp_hook.reports import text
 
 app = command_app()
 
@@ -33,13 +35,13 @@ def scan(
 ) -> None:
     """Rank every file by its chance of being fixed within six months."""
     with running.open_scorer(model=model, rank_by=rank_by, settings_from=settings_from) as scorer:
-        settings = scorer.settings
-        report = scorer.scan_since(since, rev, scorer.repository.paths_of(paths or ()))
+        top = running.listed_files(format_name, top, scorer.settings.top)
+        is_brief = format_name == "text" and not (coverage or record or by)
+        shown = text.shown_part(top) if is_brief else EVERYTHING
+        report = scorer.scan_since(since, rev, scorer.repository.paths_of(paths or ()), shown)
         report = scorer.with_coverage(report, coverage)
         if since and format_name == "html":  # the page draws the trend by group
             by = by or "folder"
         report = scorer.with_groups(report, by)
-    running.emit_report(
-        report, format_name, running.listed_files(format_name, top, settings.top), output
-    )
+    running.emit_report(report, format_name, top, output)
     running.record_and_gate(scorer, report, record, fail_on or "never")

@@ -72,16 +72,13 @@ class Assembler(NamedTuple):
         alerts: list[Alert] = []
         for at, ((file, found), scored) in enumerate(zip(wanted, files, strict=True)):
             trail = FixTrail(reader, moment.history, file) if moment else None
-            alerts += finder.of(file.edit, trail) if shown.alerts else ()
+            alerts += finder.of(file.edit, trail) if shown.remarks else ()
             if scored.path in first or (shown.flagged and scored.level != "low"):
-                files[at] = explainer().explained(
-                    scored,
-                    file,
-                    found.contributions,
-                    trail,
-                    excerpts=self.excerpts,
-                    factors=factors,
-                )
+                files[at] = explainer().placed(scored, file, excerpts=self.excerpts)
+                if shown.remarks:
+                    files[at] = explainer().explained(
+                        files[at], file, found.contributions, trail, factors=factors
+                    )
         unscored_tests = list(filter(is_wanted, examined.unscored_tests))
         lines = {file.path: file.line for file in files}
         # A hook runner names no deleted file, so paths do not narrow these.
@@ -125,9 +122,10 @@ class Assembler(NamedTuple):
         ]
         nested = (e.path for e in surveyed.skipped if e.path.endswith((OWN_FILE, PROJECT_FILE)))
         notices = self._settings_notices(Tree(commit), nested)
-        return self._report(
+        report = self._report(
             "scan", files, surveyed.skipped, model, surveyed.moment, None, commit, notices
         )
+        return replace(report, unscored_tests=surveyed.unscored_tests)
 
     @property
     def _order(self) -> RankBy:

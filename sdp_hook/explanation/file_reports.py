@@ -15,6 +15,7 @@ from sdp_hook.features.history_inputs import Moment
 from sdp_hook.features.of_change import ExaminedChange, ExaminedFile
 from sdp_hook.features.workspace import Workspace
 from sdp_hook.report import Defective, Faults, FileReport, Fix, Function, Level, Past
+from sdp_hook.scoring.gating import is_notable
 from sdp_hook.scoring.model_set import Models
 from sdp_hook.scoring.risks import Assessment, density
 from sdp_hook.testing.nearby import NearbyTests
@@ -36,38 +37,44 @@ class Explainer:
         history = change.moment.history if change.moment else None
         self._tests = NearbyTests(workspace, tree, history, change.paths)
 
-    def explained(
-        self,
-        scored: FileReport,
-        file: ExaminedFile,
-        contributions: Features,
-        trail: FixTrail | None,
-        *,
-        excerpts: bool,
-        factors: bool,
-    ) -> FileReport:
-        change, models, edit = self._change, self._models, file.edit
+    def placed(self, scored: FileReport, file: ExaminedFile, *, excerpts: bool) -> FileReport:
+        edit, models = file.edit, self._models
         assert models.lines
-        line_risks = places.line_risks(edit, change.context, models.lines)
+        line_risks = places.line_risks(edit, self._change.context, models.lines)
         pointer = places.point(edit, line_risks, models.shown_scores(file).flagged)
-        notable = scored.level != "low" and not edit.test
-        subject = Subject(
-            edit.path, file.features, pointer.functions, change.moment, file.past, edit
-        )
         shown = places.in_file(pointer, edit.new)
+        is_quoted = len(edit.written) and is_notable(scored)
         return replace(
             scored,
             line=shown.line,
             function=pointer.function,
-            faults_added=models.shown.faults_added(scored.faults, edit.old),
             functions=shown.functions,
             places=shown.places,
             excerpts=excerpts_of(edit, pointer) if excerpts else (),
+            quote=quoted_line(edit.new.text, pointer.line) if is_quoted else "",
+        )
+
+    def explained(
+        self,
+        placed: FileReport,
+        file: ExaminedFile,
+        contributions: Features,
+        trail: FixTrail | None,
+        *,
+        factors: bool,
+    ) -> FileReport:
+        change, edit, notable = self._change, file.edit, is_notable(placed)
+        subject = Subject(
+            edit.path, file.features, placed.functions, change.moment, file.past, edit
+        )
+        pointer = places.Pointer(placed.line, placed.function, placed.functions, placed.places)
+        return replace(
+            placed,
+            faults_added=self._models.shown.faults_added(placed.faults, edit.old),
             factors=list_factors(contributions, file.features) if factors else (),
             reasons=give_reasons(contributions, subject, scan=False, notable=notable),
-            advice=change_advice(file, change, shown, trail, self._tests, notable=notable),
+            advice=change_advice(file, change, pointer, trail, self._tests, notable=notable),
             past=_describe_past(change.moment, file.past, file.features),
-            quote=quoted_line(edit.new.text, pointer.line) if len(edit.written) and notable else "",
         )
 
 

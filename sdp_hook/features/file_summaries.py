@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from metrics_extractors.cache_files import read_parts, write_parts
 from metrics_extractors.git.repository import Repository
 from metrics_extractors.git.trees import Tree, TreeFile, TreeReader
+from metrics_extractors.source.classify import language_of, may_be_test
 from metrics_extractors.source.measure import METRICS_VERSION
 from metrics_extractors.source.skipping import Skip, UnmeasurableError
 from sdp_hook import __version__
@@ -55,8 +56,13 @@ class ChosenFile(NamedTuple):
             return None
         return " ".join([self.file.blob, *map(str, self.declared), self.file.path])
 
+    @property
+    def is_surely_source(self) -> bool:
+        path = self.file.path
+        return bool(language_of(path)) and not (self.declared.test or may_be_test(path))
 
-_Summarised = Summary | Skipped
+
+_Summarised = Summary | Skipped | None  # None for a test that was not asked for
 _LASTING_REASONS = (Skip.NOT_SOURCE, Skip.GENERATED, Skip.MINIFIED, Skip.BINARY, Skip.TOO_LARGE)
 
 
@@ -103,6 +109,7 @@ def summarise_files(
     cache: dict[str, Any],
     *,
     parallel: bool = True,
+    tests: bool = True,
     meanwhile: Callable[[], object] = lambda: None,
 ) -> Mapping[str, _Summarised]:
     """Outcomes by path. `cache` is read, and gains what was measured while `meanwhile` ran."""
@@ -114,10 +121,12 @@ def summarise_files(
             outcomes[path] = (
                 Skipped.because(path, Skip(known)) if isinstance(known, str) else Summary(*known)
             )
+        elif not tests and f"test {key}" in cache:
+            outcomes[job.file.path] = None
     pending = [job for job in jobs if job.file.path not in outcomes]
     workers = jobs_for(len(pending) * SECONDS_A_FILE) if parallel else 1
     shares = fair_batches(pending, _BATCH_FILES, workers)
-    tasks = [(workspace.repository, tree, batch, models) for batch in shares]
+    tasks = [(workspace.repository, tree, batch, models, tests) for batch in shares]
     with started(_summarise_batch, tasks, jobs=workers) as results:
         meanwhile()
         for batch, found in zip(shares, results, strict=True):
@@ -125,6 +134,8 @@ def summarise_files(
             for job in (job for job in batch if job.key):
                 if isinstance(outcome := found[job.file.path], Summary):
                     cache[str(job.key)] = outcome
+                elif outcome is None:
+                    cache[f"test {job.key}"] = True
                 elif outcome.reason in _LASTING_REASONS:
                     cache[str(job.key)] = outcome.reason
             workspace.progress("Measuring files", len(outcomes), len(jobs))
@@ -136,22 +147,25 @@ def _summarise_batch(
     tree: Tree,
     jobs: Sequence[ChosenFile],
     models: tuple[PaperModels, PaperModels],
+    tests: bool,
 ) -> dict[str, _Summarised]:
     outcomes: dict[str, _Summarised] = {}
-    codes: dict[ChosenFile, Code] = {}
+    codes: dict[tuple[str, bool], Code] = {}
     with TreeReader(repository) as reader:
-        for job in jobs:
+        for file, declared in jobs:
             try:
-                text = read_source(reader, tree, *job)
-                codes[job] = Code(job.file.path, text, job.declared.language)
+                text = read_source(reader, tree, file, declared)
+                if (is_test := declared.is_test(file.path, text)) and not tests:
+                    outcomes[file.path] = None
+                else:
+                    codes[file.path, is_test] = Code(file.path, text, declared.language)
             except UnmeasurableError as error:
-                outcomes[job.file.path] = Skipped.because(job.file.path, error)
+                outcomes[file.path] = Skipped.because(file.path, error)
     (frozen, shown), whole = models, [(code, None) for code in codes.values()]
     inputs = frozen.score_each(whole)
     scores = inputs if shown is frozen else shown.score_each(whole)
-    for at, ((file, declared), code) in enumerate(codes.items()):
-        is_test = declared.is_test(file.path, code.text)
-        outcomes[file.path] = _summarise(code, inputs[at], scores[at], is_test)
+    for at, ((path, is_test), code) in enumerate(codes.items()):
+        outcomes[path] = _summarise(code, inputs[at], scores[at], is_test)
     return outcomes
 
 

@@ -85,13 +85,13 @@ def examine_each(
     papers: PaperModels,
     *,
     rows: int | None = None,
-    for_reports: bool = False,
+    faults_added: bool = False,
 ) -> Iterator[ExaminedChange]:
     """With few git processes for them all. The workspace's index should be pinned.
 
     Oldest first is quickest: a change's new version then serves as a later one's old version.
     """
-    old_tables = WantedTables.CLASSES if for_reports else WantedTables.NONE
+    old_tables = WantedTables.CLASSES if faults_added else WantedTables.NONE
     for group in _groups(changes):
         chosen = [(workspace.selection_of(change), change) for change in group]
         found = read_each_change(workspace.reader, chosen, rows=rows, old_tables=old_tables)

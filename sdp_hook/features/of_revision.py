@@ -32,6 +32,7 @@ class SurveyedFile:
 class Survey:
     files: list[SurveyedFile]
     skipped: list[Skipped]
+    unscored_tests: int
     moment: Moment | None  # None if the history index was not ready
 
 
@@ -43,31 +44,33 @@ def survey(
     paths: Sequence[str] = (),
     *,
     parallel: bool = True,
-    tests: bool = True,
+    rows: int | None = None,
 ) -> Survey:
-    """The files of `commit`, or of the work tree. `models` are the frozen and the shown ones."""
+    """The files of `commit`, or of the work tree. `models` are the frozen and the shown ones.
+
+    Tests rank last, so they are not measured where source files fill all the `rows` of a report.
+    """
     tree = Tree(commit)
     selection, jobs, skipped = _choose_files(workspace, tree, paths)
-    jobs = [job for job in jobs if tests or not job.declared.is_surely_test(job.file.path)]
+    tests = rows is None or sum(job.is_surely_source for job in jobs) < rows
     read_history = functools.cache(lambda: _moment(workspace, tree))
     outcomes = summarise_files(
-        workspace, tree, jobs, models, cache, parallel=parallel, meanwhile=read_history
+        workspace, tree, jobs, models, cache, parallel=parallel, tests=tests, meanwhile=read_history
     )
     moment = read_history()
-    pasts = moment.history.files(list(outcomes)) if moment else {}
+    scored = {path: outcome for path, outcome in sorted(outcomes.items()) if outcome}
+    pasts = moment.history.files(scored) if moment else {}
     files = []
-    for path, outcome in sorted(outcomes.items()):
+    for path, outcome in scored.items():
         if isinstance(outcome, Skipped):
             skipped.append(outcome)
-            continue
-        if outcome.test and not tests:
             continue
         past = pasts.get(path, NO_PAST)
         features = outcome.features | path_features(path)
         if moment:
             features |= moment.file(path, past, features["file_lines"])
         files.append(SurveyedFile(path, outcome.test, outcome, past, features))
-    return Survey(files, selection.listed(skipped), moment)
+    return Survey(files, selection.listed(skipped), len(outcomes) - len(scored), moment)
 
 
 def _choose_files(

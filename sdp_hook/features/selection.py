@@ -22,10 +22,6 @@ class Declared(NamedTuple):
     def is_test(self, path: str, text: bytes | None = None) -> bool:
         return classify.is_test(path, text) if self.test is None else self.test
 
-    def is_surely_test(self, path: str) -> bool:
-        """Whatever it holds."""
-        return self.is_test(path, b"")
-
 
 UNDECLARED = Declared()
 

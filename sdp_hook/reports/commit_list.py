@@ -87,4 +87,4 @@ def _csv_row(rank: int, commit: Commit, report: Report) -> Iterator[object]:
 
 
 FORMATS = {"text": _text, "markdown": _markdown, "csv": _csv}
-SHOWN = dict.fromkeys(("text", "markdown"), Shown(rows=1, alerts=False))
+SHOWN = {"text": Shown(rows=1, remarks=False), "markdown": Shown(rows=1)}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from metrics_extractors.git.repository import encode
 from sdp_hook.report import FileReport, Level, Report
 from sdp_hook.reports.escaping import plain
-from sdp_hook.reports.summary import is_notable
+from sdp_hook.scoring.gating import is_notable
 from sdp_hook.wording import line_span, percent
 
 

@@ -13,12 +13,12 @@ from sdp_hook.reports.summary import (
     defective_cell,
     faults_cell,
     headline,
-    is_notable,
     is_reviewed,
     least_covered,
     legend,
     meaning,
 )
+from sdp_hook.scoring.gating import is_notable
 from sdp_hook.wording import count
 
 _COMMENT_BYTES = 65_000  # GitHub refuses a comment of more than 65,536 characters

@@ -4,17 +4,13 @@ from collections import Counter
 
 from metrics_extractors.source.skipping import Skip
 from sdp_hook.report import FailOn, FileReport, Report, Skipped
-from sdp_hook.scoring.gating import gate_stops, unscored
+from sdp_hook.scoring.gating import gate_stops, is_notable, unscored
 from sdp_hook.terminal import inert
 from sdp_hook.wording import count, percent, some_of
 
 _NAMED_FILES = 3
 _NAME_LENGTH = 120
 _LEAST_COVERED = 5
-
-
-def is_notable(file: FileReport) -> bool:
-    return file.level != "low" and not file.test
 
 
 def file_noun(report: Report) -> str:

@@ -11,13 +11,12 @@ from sdp_hook.reports.summary import (
     faults_cell,
     file_noun,
     headline,
-    is_notable,
     is_reviewed,
     least_covered,
     legend,
     unjudged,
 )
-from sdp_hook.scoring.gating import gate_stops
+from sdp_hook.scoring.gating import gate_stops, is_notable
 from sdp_hook.terminal import inert
 from sdp_hook.wording import count, more, percent
 
@@ -38,7 +37,7 @@ _TONES: dict[str, dict[str, bool | str]] = {
 _UNREMARKABLE_SKIPS = (Skip.NOT_SOURCE, Skip.DELETED, Skip.EXCLUDED)
 
 
-def shown_of_change(top: int | None, *, hook: bool) -> Shown:
+def shown_part(top: int | None, *, hook: bool = False) -> Shown:
     return Shown(0, flagged=True) if hook else Shown(top or _SCAN_ROWS)
 
 

@@ -20,6 +20,10 @@ def ranked(files: Iterable[FileReport], rank_by: RankBy) -> tuple[FileReport, ..
     return tuple(sorted(files, key=lambda file: (file.test, -measure(file), -file.risk, file.path)))
 
 
+def is_notable(file: FileReport) -> bool:
+    return file.level != "low" and not file.test
+
+
 def overall_level(files: Sequence[FileReport]) -> Level:
     """Tests do not count: adding one must never trip a gate."""
     return max((file.level for file in files if not file.test), key=LEVELS.index, default="low")

@@ -33,8 +33,9 @@ _MOST_RECOUNTED = 20 * MOST_NODES
 
 # Here "if" and "for" are mostly prose, and `<` compares nothing.
 _MARKUP = TEMPLATES | STYLESHEETS | {"vue", "svelte", "astro"}
+# Each way to open one starts with a literal, which the regex engine finds quickly.
 _DIRECTIVE = (
-    rb"(?m)(?:\{[%{#:]|<%|<#|<c:|<xsl:|@|\bv-|\bx-|\*ng|\s:|^[ \t]*-)[-~#=]?[ \t]*"
+    rb"(?:\{[%{#:]|<%|<#|<c:|<xsl:|@|-(?<=\b[vx]-)|\*ng|:(?<=\s:)|\n[ \t]*+-)[-~#=]?[ \t]*"
     rb"(?i:if|elif|elsif|else[ -]?if|unless|for|foreach|each|while|when|case|range)\b"
 )
 # The titles of a workflow's steps are strings without quotes.
@@ -119,7 +120,8 @@ class PlainTokens:
         names = self._end[self._kind == _LETTER]
         self._count(LineFact.CALLS, names[self._bytes[names] == ord("(")])
         if language in _MARKUP:
-            found = np.array([match.end() - 1 for match in re.finditer(_DIRECTIVE, text)], np.int64)
+            directives = re.finditer(_DIRECTIVE, b"\n" + text)
+            found = np.array([match.end() - 2 for match in directives], np.int64)
             self._count(LineFact.DECISIONS, found[is_code[found]])
         else:
             self._count_keywords()

@@ -19,7 +19,8 @@ from sdp_hook.integrations.lsp.live_change import Outcome, Project
 from sdp_hook.report import FileReport, Function, Past, Report
 from sdp_hook.reports.escaping import plain
 from sdp_hook.reports.findings import findings
-from sdp_hook.reports.summary import headline, is_notable, meaning
+from sdp_hook.reports.summary import headline, meaning
+from sdp_hook.scoring.gating import is_notable
 from sdp_hook.wording import count, day, likely_fixes, percent
 
 
