@@ -2,9 +2,10 @@
 
 import os
 import stat
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -21,6 +22,7 @@ from metrics_extractors.git.repository import (
 )
 
 _BATCH = ("cat-file", "--batch", "--follow-symlinks")
+_AHEAD = 6
 
 
 class ObjectReader(ExitStack):
@@ -30,17 +32,31 @@ class ObjectReader(ExitStack):
         super().__init__()
         self._repository = repository
         self._git: RunningGit | None = None
+        self._unanswered = 0
 
     def __enter__(self) -> Self:
         return self
 
     def read(self, name: str, max_bytes: int | None = None) -> bytes | None:
         """A blob's content, cut after `max_bytes`, or None if the clone lacks it."""
+        return self._read_first([name], max_bytes)
+
+    def read_in_turn(self, names: Sequence[str], max_bytes: int) -> Iterator[bytes | None]:
+        """Git looks up the next ones while the caller works. Ask this reader nothing else."""
+        for at, name in enumerate(names):
+            # Requests that filled their pipe would leave both sides waiting.
+            coming = takewhile(lambda later: len(later) < 200, names[at + 1 : at + _AHEAD])
+            yield self._read_first([name, *coming], max_bytes)
+
+    def _read_first(self, names: Sequence[str], max_bytes: int | None) -> bytes | None:
         if self._git is None:
-            self._git = self.enter_context(self._repository.start(*_BATCH))
+            self._git, self._unanswered = self.enter_context(self._repository.start(*_BATCH)), 0
         git = self._git
         try:
-            return self._ask(git, name, max_bytes)
+            git.requests.writelines(encode(name) + b"\n" for name in names[self._unanswered :])
+            git.requests.flush()
+            self._unanswered = len(names) - 1
+            return self._answer(git, max_bytes)
         except (EOFError, BrokenPipeError):
             # In a partial clone git dies on an absent object.
             with self, suppress(GitError):
@@ -48,9 +64,7 @@ class ObjectReader(ExitStack):
                 git.finish()
             return None
 
-    def _ask(self, git: RunningGit, name: str, max_bytes: int | None) -> bytes | None:
-        git.requests.write(encode(name) + b"\n")
-        git.requests.flush()
+    def _answer(self, git: RunningGit, max_bytes: int | None) -> bytes | None:
         if not (header := git.answers.readline()).endswith(b"\n"):
             raise EOFError
         *about, size = header.split()

@@ -1,10 +1,11 @@
 """Whether a commit changed any code, or only comments and docstrings."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from metrics_extractors.git.repository import decode
+from metrics_extractors.git.repository import Repository, decode
 from metrics_extractors.git.trees import ObjectReader
 from metrics_extractors.history.index_tables import EDITED, MOVED, Tables, span
 from metrics_extractors.source.classify import MAX_BYTES
@@ -18,8 +19,29 @@ _DIRECTIVE = re.compile(
 )
 
 
-def edits_code(reader: ObjectReader, tables: Tables, commit: int) -> bool:
-    """In source files other than tests. In doubt, it does."""
+def edit_code(repository: Repository, tables: Tables, commits: Sequence[int]) -> Iterator[bool]:
+    """Whether each does, in source files other than tests. In doubt, it does."""
+    paths = [_edited_sources(tables, commit) for commit in commits]
+
+    def versions(commit: int, path: str) -> list[str]:
+        return [f"{tables.ids[n]}:{path}" for n in (*tables.parents_of(commit), commit)]
+
+    # The first file nearly always settles it, so those are read ahead.
+    names = [n for c, own in zip(commits, paths, strict=True) if own for n in versions(c, own[0])]
+    with ObjectReader(repository) as ahead, ObjectReader(repository) as reader:
+        firsts = ahead.read_in_turn(names, MAX_BYTES)
+        for commit, edited in zip(commits, paths, strict=True):
+            if not edited:
+                yield edited is None
+                continue
+            yield _differ(edited[0], next(firsts), next(firsts)) or any(
+                _differ(path, *(reader.read(name, MAX_BYTES) for name in versions(commit, path)))
+                for path in edited[1:]
+            )
+
+
+def _edited_sources(tables: Tables, commit: int) -> list[str] | None:
+    """None if it also adds, deletes or renames one."""
     rows = span(tables.changes_start, commit, commit)
     changes = zip(tables.change_path[rows], tables.change_kind[rows], strict=True)
     kinds = {
@@ -27,18 +49,14 @@ def edits_code(reader: ObjectReader, tables: Tables, commit: int) -> bool:
         for path, kind in changes
         if tables.path_is_source[path] and kind != MOVED
     }
-    if any(kind != EDITED or "\n" in path for path, kind in kinds.items()):
-        return True
-    versions = [tables.ids[number] for number in (*tables.parents_of(commit), commit)]
-    for path in kinds:
-        old, new = (reader.read(f"{version}:{path}", MAX_BYTES) for version in versions)
-        if not old or not new or MAX_BYTES in (len(old), len(new)) or _differ(path, old, new):
-            return True
-    return False
+    is_plain = all(kind == EDITED and "\n" not in path for path, kind in kinds.items())
+    return list(kinds) if is_plain else None
 
 
-def _differ(path: str, old: bytes, new: bytes) -> bool:
+def _differ(path: str, old: bytes | None, new: bytes | None) -> bool:
     """Most fixes show at their first or last difference, which spares scanning whole files."""
+    if not old or not new or MAX_BYTES in (len(old), len(new)):
+        return True
     size = min(len(old), len(new))
     before, after = np.frombuffer(old, np.uint8), np.frombuffer(new, np.uint8)
     head = int((before[:size] != after[:size]).argmax())

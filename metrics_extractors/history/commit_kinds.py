@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from metrics_extractors.cache_files import read_parts, write_parts
 from metrics_extractors.git.repository import Repository
 from metrics_extractors.git.streaming import check_deadline
-from metrics_extractors.git.trees import ObjectReader
 from metrics_extractors.history.authors import Identities
 from metrics_extractors.history.commit_log import read_headers
 from metrics_extractors.history.fix_messages import ADVISORY, FIX, UNCLEAR, judge_by_settings
@@ -84,13 +83,15 @@ def _only_comments(
     notes.values += bytes(len(tables) - len(notes.values))
     edits = np.asarray(notes.values)
     if unknown := np.flatnonzero(is_asked & (edits == _UNKNOWN)).tolist():
-        from metrics_extractors.history.comment_edits import edits_code
+        from metrics_extractors.history.comment_edits import edit_code
 
         try:
-            with ObjectReader(repository) as reader:
-                for commit in unknown:
-                    check_deadline(deadline)
-                    edits[commit] = _CODE if edits_code(reader, tables, commit) else _COMMENTS
+            check_deadline(deadline)
+            for commit, is_code in zip(
+                unknown, edit_code(repository, tables, unknown), strict=True
+            ):
+                edits[commit] = _CODE if is_code else _COMMENTS
+                check_deadline(deadline)
         finally:
             notes.save()
     return np.asarray(edits == _COMMENTS)
