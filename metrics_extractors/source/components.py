@@ -1,12 +1,22 @@
 """Vue, Svelte and Astro files: scripts are parsed, and templates and styles count as lines."""
 
 import re
+from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
 from metrics_extractors.source.metrics.analysis import Analysis
 from metrics_extractors.source.metrics.plain_tokens import PlainTokens
-from metrics_extractors.source.metrics.results import LineFact, SourceMetrics
+from metrics_extractors.source.metrics.results import (
+    ClassMetrics,
+    FunctionMetrics,
+    LineFact,
+    SourceMetrics,
+)
+from metrics_extractors.source.syntax.scopes import MODULE_NAME
+
+Part = TypeVar("Part", FunctionMetrics, ClassMetrics)
 
 # An attribute may hold a `>`, as in `generic="T extends Map<K, V>"`.
 _SCRIPT = re.compile(
@@ -25,18 +35,38 @@ def measure_component(text: bytes, language: str) -> SourceMetrics:
     scripts, markup = bytearray(text.translate(_BLANKS)), bytearray(text)
     for start, end in spans:
         scripts[start:end], markup[start:end] = markup[start:end], scripts[start:end]
-    parsed = Analysis(table, bytes(scripts)).metrics(language)
     rest = PlainTokens(bytes(markup), language)
-    facts = parsed.line_facts + rest.facts
+    start = text.rfind(b"\n", 0, spans[0][0]) + 1 if spans else 0
+    parsed = _measure_scripts(table, bytes(scripts[start : spans[-1][1]]) if spans else b" ")
+    above, facts = text.count(b"\n", 0, start), rest.facts
+    facts[above : above + parsed.lines] += parsed.line_facts
     for flag in (LineFact.CODE, LineFact.COMMENT):
         facts[:, flag] = facts[:, flag] > 0
+    comments = sorted((parsed.comment_spans + start).tolist() + rest.comments.tolist())
     return parsed._replace(
+        language=language,
+        lines=len(facts),
         code_lines=int(facts[:, LineFact.CODE].sum()),
+        functions=tuple(_lowered(function, above) for function in parsed.functions),
+        classes=tuple(
+            ClassMetrics(MODULE_NAME, 1, len(facts))
+            if c.name == MODULE_NAME
+            else _lowered(c, above)
+            for c in parsed.classes
+        ),
         line_facts=facts,
-        comment_spans=np.array(
-            sorted(parsed.comment_spans.tolist() + rest.comments.tolist()), np.int64
-        ).reshape(-1, 2),
+        comment_spans=np.array(comments, np.int64).reshape(-1, 2),
     )
+
+
+@lru_cache(32)
+def _measure_scripts(table: str, scripts: bytes) -> SourceMetrics:
+    """Remembered, since many an edit touches only the template or the styles."""
+    return Analysis(table, scripts).metrics(table)
+
+
+def _lowered(part: Part, lines: int) -> Part:
+    return part._replace(line=part.line + lines, end_line=part.end_line + lines)
 
 
 def _scripts(text: bytes, language: str) -> tuple[str, list[tuple[int, int]]]:
