@@ -72,25 +72,22 @@ def score_commits(
     shown: Shown = EVERYTHING,
 ) -> list[Report]:
     """`paths` narrow each report, as they do a check's."""
-    with Workspace(repository, progress=progress) as workspace:
-        workspace.index(_tips(commits))
     jobs = jobs_for(len(commits) * SECONDS_A_COMMIT)
     oldest_first = sorted(dict.fromkeys(commits[::-1]), key=lambda commit: commit.committed)
     shares = fair_batches(oldest_first, _BATCH_COMMITS, jobs)
     tasks = [(repository, batch, model, rank_by, paths, shown) for batch in shares]
-    drafts: list[Report] = []
-    for scored in run_in_order(_score_batch, tasks, jobs=jobs):
-        drafts += scored
-        progress("Scoring commits", len(drafts), len(oldest_first))
-    by_commit = dict(zip(oldest_first, drafts, strict=True))
-    reports = [by_commit[commit] for commit in commits]
     with Scorer(Workspace(repository, progress=progress), model=model) as scorer:
         scorer.workspace.pin_index(_tips(commits))
+        drafts: list[Report] = []
+        for scored in run_in_order(_score_batch, tasks, jobs=jobs):
+            drafts += scored
+            progress("Scoring commits", len(drafts), len(oldest_first))
+        by_commit = dict(zip(oldest_first, drafts, strict=True))
         # These commits are most of each other's yardstick, so their levels are settled last.
-        pairs = list(zip(commits, reports, strict=True))
         if not paths:
-            scorer.recent.learn({c.id: peak_of(report) or NO_CODE for c, report in pairs})
-        return list(map(scorer.with_groups, scorer.settled(reports, commits)))
+            scorer.recent.learn({c.id: peak_of(draft) or NO_CODE for c, draft in by_commit.items()})
+        settled = scorer.settled([by_commit[commit] for commit in commits], commits)
+        return list(map(scorer.with_groups, settled))
 
 
 def _tips(commits: Sequence[Commit]) -> list[str]:

@@ -1,9 +1,12 @@
 import os
+import random
 import subprocess
 import sys
 
 import pytest
 
+from metrics_extractors.git.repository import Repository
+from metrics_extractors.git.trees import TreeReader
 from tests.sources import SMALL, function, module
 from tests.support import Repo, run_cli
 
@@ -275,3 +278,13 @@ def test_outside_a_repository(tmp_path):
     result = run_cli("check", cwd=tmp_path, env={"GIT_CEILING_DIRECTORIES": str(tmp_path.parent)})
     assert result.returncode == 2
     assert result.stderr == "sdp-hook: not inside a git repository; run it in one, or pass -C DIR\n"
+
+
+def test_reading_ahead_gives_each_name_its_own_answer(repo):
+    long = "/".join(["folder" * 10] * 4)
+    files = {"a": b"one", "cut": b"x" * 200_000, long: b"long", "empty": b"", "b/c": b"two"}
+    repo.commit(files)
+    paths = random.Random(0).choices([*files, "absent", "b"], k=200)
+    with TreeReader(Repository(repo.path)) as reader:
+        found = list(reader.read_in_turn([f"HEAD:{path}" for path in paths], 100))
+    assert found == [files[path][:100] if path in files else None for path in paths]

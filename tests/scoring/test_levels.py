@@ -9,17 +9,20 @@ from hypothesis import strategies as st
 
 import sdp_hook
 from metrics_extractors.git.repository import Repository
+from metrics_extractors.git.trees import Tree
 from sdp_hook.api.request import Request
 from sdp_hook.api.scorer import Scorer
+from sdp_hook.explanation import reasons
 from sdp_hook.features.workspace import Workspace
 from sdp_hook.predictors.risk import Cuts
 from sdp_hook.reports import render, text
 from sdp_hook.reports.summary import gate_cause
+from sdp_hook.scoring import levels, recent_commits
 from sdp_hook.scoring.gating import trips_gate
 from sdp_hook.scoring.levels import fit_cuts
 from sdp_hook.wording import percents
-from tests.sources import RISKY, SMALL
-from tests.support import Repo
+from tests.sources import RISKY, SMALL, module
+from tests.support import DAY, Repo
 
 SHIPPED = Cuts(0.1, 0.2)
 ALL_HIGH = "medium-risk = 0.0001\nhigh-risk = 0.0002\n"
@@ -188,3 +191,61 @@ def test_with_nothing_staged_the_report_says_what_to_try(repo):
     report = sdp_hook.check(repo.path)
     assert "--worktree" in render(report, "text")
     assert text.render_hook(report, None) == "sdp-hook: no source changes to score\n"
+
+
+def test_a_commit_that_was_scored_while_staged_is_not_scored_again(bold, tmp_path, monkeypatch):
+    repo = bold.clone(tmp_path / "clone")
+    repo.git(
+        "reset", "-q", "--hard", "HEAD~" + str(int(repo.git("rev-list", "--count", "HEAD")) - 40)
+    )
+    scored, peaks_of = [], recent_commits._peaks_of
+    monkeypatch.setattr(
+        recent_commits, "_peaks_of", lambda *task: scored.extend(task[2]) or peaks_of(*task)
+    )
+    sdp_hook.check(repo.path)
+    scored.clear()
+    altered = []
+    for step in range(20):
+        repo.time += DAY
+        repo.stage({f"m{step}.py": module(step + 1, 3)})
+        monkeypatch.setenv("GIT_AUTHOR_DATE", f"{repo.time} +0000")
+        monkeypatch.setenv("GIT_AUTHOR_NAME", "dev")
+        monkeypatch.setenv("GIT_AUTHOR_EMAIL", "dev@example.com")
+        sdp_hook.check(repo.path)
+        # One is committed later, and one with more in it, than what was scored.
+        commit = repo.commit({"more.py": RISKY} if step == 5 else {}, days=400 * (step == 9))
+        altered += [commit] if step in (5, 9) else []
+    repo.commit({"last.py": module(6, 6)})
+    warm = sdp_hook.check(repo.path, commit="HEAD")
+    assert sorted(scored) == sorted(altered)
+    remembered = peaks_before_head(repo)
+    shutil.rmtree(repo.path / ".git/sdp-hook")
+    assert sdp_hook.check(repo.path, commit="HEAD") == warm
+    assert peaks_before_head(repo) == remembered
+
+
+def peaks_before_head(repo):
+    parent = repo.git("rev-parse", "HEAD~")
+    with Scorer(Workspace(Repository(repo.path))) as scorer:
+        return scorer.recent.peaks(scorer.workspace.history([parent], Tree(parent)))
+
+
+def codes(remarks):
+    return {remark.code for remark in remarks}
+
+
+@pytest.mark.parametrize(
+    ("settings", "peaks", "is_advised"),
+    [("", [], True), ('mute = ["complexity-added"]', [], False), ("", [0.999] * 30, False)],
+)
+def test_a_complex_function_is_named_once_at_any_final_level(
+    repo, monkeypatch, settings, peaks, is_advised
+):
+    monkeypatch.setattr(reasons, "_LEAST_LOG_ODDS", -99)
+    monkeypatch.setattr(levels, "MAX_REASONS", 99)
+    repo.commit({"a.py": RISKY, ".sdp-hook.toml": settings})
+    with Scorer(Workspace(Repository(repo.path))) as scorer:
+        draft = scorer.draft(Request(commit="HEAD").read(scorer.repository))
+        (file,) = levels.settle(draft, scorer.settings, peaks).files
+    assert ("complexity-added" in codes(file.advice)) == is_advised
+    assert ("complex-function" in codes(file.reasons)) != is_advised

@@ -253,3 +253,14 @@ def test_threads_and_pickles_give_the_same_result():
         results = list(pool.map(pickled, list(PROGRAMS) * 3))
     for path, result in zip(list(PROGRAMS) * 3, results, strict=True):
         assert repr(pickle.loads(result)) == repr(measure(path, PROGRAMS[path].encode()))
+
+
+@pytest.mark.parametrize("above", [1, 7])
+def test_a_component_s_script_is_placed_below_any_template(above):
+    script = b"<script>// why\nclass A { f(a) { return a ? 1 : 2 } }\nrun()\n</script>\n<style/>\n"
+    text = b'<p v-if="a"/>\n' * above + script
+    found = measure("a.vue", text)
+    assert [f[:4] for f in found.functions] == [("A.f", above + 2, above + 2, 2)]
+    assert found.classes == (("<module>", 1, above + 5), ("A", above + 2, above + 2))
+    assert [text[start:end] for start, end in found.comment_spans] == [b"// why"]
+    assert found.line_facts[:, LineFact.DECISIONS].tolist() == [1] * above + [0, 1, 0, 0, 0]
