@@ -138,7 +138,7 @@ def offline_results(key, clones):
             for row in (row for row in key if row["repository"] == name):
                 change = commit_change(repository, read_commit(repository, row["commit"]))
                 sources = tuple(each for each in change.entries if not is_test(each.file.path))
-                report = scorer.draft(change._replace(entries=sources))  # tests have no say
+                (report,) = scorer.drafts([change._replace(entries=sources)])  # tests have no say
                 (file,) = (f for f in report.files if f.path == row["path"])
                 row |= {"risk": file.risk, "added": file.added, "line": file.line}
 

@@ -36,8 +36,9 @@ def measure_component(text: bytes, language: str) -> SourceMetrics:
     for start, end in spans:
         scripts[start:end], markup[start:end] = markup[start:end], scripts[start:end]
     rest = PlainTokens(bytes(markup), language)
-    start = text.rfind(b"\n", 0, spans[0][0]) + 1 if spans else 0
-    parsed = _measure_scripts(table, bytes(scripts[start : spans[-1][1]]) if spans else b" ")
+    first, last = (spans[0][0], spans[-1][1]) if spans else (0, 0)
+    start, end = text.rfind(b"\n", 0, first) + 1, text.find(b"\n", last) + 1 or len(text)
+    parsed = _measure_scripts(table, bytes(scripts[start:end]))
     above, facts = text.count(b"\n", 0, start), rest.facts
     facts[above : above + parsed.lines] += parsed.line_facts
     for flag in (LineFact.CODE, LineFact.COMMENT):

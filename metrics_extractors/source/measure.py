@@ -14,7 +14,7 @@ from metrics_extractors.source.skipping import MOST_LINES, Skip, UnmeasurableErr
 if TYPE_CHECKING:
     from metrics_extractors.source.metrics.analysis import Analysis
 
-METRICS_VERSION = 2  # raise it whenever any value of `measure` changes
+METRICS_VERSION = 3  # raise it whenever any value of `measure` changes
 
 TABLES = (
     *("python", "java", "javascript", "typescript", "go", "rust"),

@@ -138,14 +138,10 @@ class Scorer:
             report = replace(report, notices=(_LEARNING, *report.notices))
         return settle(report, self.settings, peaks or ())
 
-    def draft(self, change: Change, paths: Sequence[str] = ()) -> Report:
-        """`score` without its last step, `settled`, which needs the scores of earlier commits."""
-        (report,) = self.drafts([change], paths)
-        return report
-
     def drafts(
         self, changes: Sequence[Change], paths: Sequence[str] = (), shown: Shown = EVERYTHING
     ) -> list[Report]:
+        """`score` without its last step, `settled`, which needs the scores of earlier commits."""
         models, (shown, rows) = self.change_models, self._needed(shown, paths)
         examined = examine_each(
             self.workspace, changes, models.frozen, rows=rows, faults_added=shown.remarks

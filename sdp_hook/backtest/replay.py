@@ -110,7 +110,9 @@ def _examined(
         run = list(alike)
         changes = [narrow[commit] for commit in run]
         examined = examine_each(workspace, changes, papers, rows=None if tests else 0)
-        yield from zip(run, changes, examined, strict=True)
+        for commit, change, found in zip(run, changes, examined, strict=True):
+            files = [file for file in found.files if tests or not file.edit.test]
+            yield commit, change, found._replace(files=files)
 
 
 def _changes(repository: Repository, commits: Sequence[Commit]) -> Iterator[Change]:
@@ -170,7 +172,7 @@ def replay_scans(
         for commit in commits:
             surveyed = survey(workspace, commit.id, (papers, papers), cache, parallel=False, rows=0)
             for file in surveyed.files:
-                if not _can_be_labelled(file.path, file.test):
+                if file.test or not _can_be_labelled(file.path, file.test):
                     continue
                 about = {
                     "commit": commit.id.encode(),

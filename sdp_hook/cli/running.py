@@ -13,7 +13,7 @@ from metrics_extractors.errors import UserError, describe_failure
 from metrics_extractors.git.repository import GitMissing, NotARepositoryError, Repository
 from sdp_hook.api.request import Request
 from sdp_hook.parallel import in_background
-from sdp_hook.report import EVERYTHING, FailOn, GroupBy, RankBy, Report
+from sdp_hook.report import EVERYTHING, FailOn, GroupBy, RankBy, Report, Shown
 from sdp_hook.reports import Format, render, text
 from sdp_hook.reports.summary import gate_cause
 from sdp_hook.scoring.gating import trips_gate
@@ -92,6 +92,13 @@ def listed_files(format_name: Format, top: int | None, setting: int | None) -> i
     return top or (None if format_name in ("json", "csv") else setting)
 
 
+def shown_part(format_name: Format, top: int | None, *uses: object, hook: bool = False) -> Shown:
+    """`uses` are the options that would read the whole report."""
+    return (
+        text.shown_part(top, hook=hook) if format_name == "text" and not any(uses) else EVERYTHING
+    )
+
+
 def apply_gate(report: Report, fail_on: FailOn | None) -> None:
     if trips_gate(report, fail_on):
         warn(gate_cause(report, fail_on))
@@ -168,8 +175,7 @@ def run_check(
             warn("the hook runner named no file, so nothing was scored")
             return
         top = listed_files(format_name, top, scorer.settings.top)
-        is_brief = format_name == "text" and not (coverage or record or (by and not hook))
-        shown = text.shown_part(top, hook=hook) if is_brief else EVERYTHING
+        shown = shown_part(format_name, top, coverage, record, by and not hook, hook=hook)
         report = scorer.check(request, wanted, read_change and read_change(), shown)
         report = scorer.with_coverage(report, coverage)
         if format_name != "text" or (by and not hook):  # text names no file's owners

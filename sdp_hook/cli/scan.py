@@ -5,8 +5,6 @@ from typing import Annotated
 import typer
 
 from sdp_hook.cli import command_app, options, running
-from sdp_hook.report import EVERYTHING
-from sdp_hook.reports import text
 
 app = command_app()
 
@@ -36,8 +34,7 @@ def scan(
     """Rank every file by its chance of being fixed within six months."""
     with running.open_scorer(model=model, rank_by=rank_by, settings_from=settings_from) as scorer:
         top = running.listed_files(format_name, top, scorer.settings.top)
-        is_brief = format_name == "text" and not (coverage or record or by)
-        shown = text.shown_part(top) if is_brief else EVERYTHING
+        shown = running.shown_part(format_name, top, coverage, record, by)
         report = scorer.scan_since(since, rev, scorer.repository.paths_of(paths or ()), shown)
         report = scorer.with_coverage(report, coverage)
         if since and format_name == "html":  # the page draws the trend by group

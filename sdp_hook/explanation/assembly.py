@@ -108,7 +108,10 @@ class Assembler(NamedTuple):
         level = self._leveller(model, (), scan=True)
         history = surveyed.moment.history if surveyed.moment else None
         tests = NearbyTests(self.workspace, Tree(commit), history)
-        least = min(sorted(each.risk for each in assessments)[-_GIVEN_TESTS:], default=0)
+        risks = (
+            a.risk for file, a in zip(surveyed.files, assessments, strict=True) if not file.test
+        )
+        least = min(sorted(risks)[-_GIVEN_TESTS:], default=0)
         files = [
             standing_file_report(
                 file,

@@ -11,7 +11,7 @@ from metrics_extractors.git.diffs import Hunk
 from sdp_hook.features.code_inputs import line_features
 from sdp_hook.features.counterparts import counterparts
 from sdp_hook.features.edits import Edit
-from sdp_hook.features.measured_code import NO_FUNCTION, Code
+from sdp_hook.features.measured_code import NO_FUNCTION, Code, pushed_lines
 from sdp_hook.features.novelty import Context
 from sdp_hook.predictors.additive import AdditiveModel, Floats
 from sdp_hook.report import Function, Place
@@ -70,7 +70,7 @@ def point(edit: Edit, risks: Floats, flagged: Container[int]) -> Pointer:
 
 def in_file(pointer: Pointer, code: Code) -> Pointer:
     """With the file's own line numbers."""
-    if not hasattr(code.text, "pushed"):
+    if not pushed_lines(code.text):
         return pointer
     at = code.file_line
     return Pointer(

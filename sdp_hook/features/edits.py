@@ -169,14 +169,17 @@ def read_each_change(
     diffing = [partial(_diff, batch) for batch in batches(unknown, _DIFFED_AT_ONCE)]
     diffed = measurer.ahead((version for version in versions if version.text), diffing, meanwhile)
     hunks = dict(zip(unknown, chain.from_iterable(diffed), strict=True))
-    for (selection, _), (loaded, skipped, tests) in zip(changes, sorted_out, strict=True):
+    for (selection, change), (loaded, skipped, tests) in zip(changes, sorted_out, strict=True):
         for texts in (texts for texts in loaded if texts not in known):
             try:
                 known[texts] = _measure(measurer, texts, hunks[texts], old_tables)
             except UnmeasurableError as error:
                 skipped.append(Skipped.because(texts.entry.file.path, error))
         edits = [edit for texts in loaded for edit in known.get(texts, ())]
-        yield ChangedFiles(edits, selection.listed(skipped), tests)
+        if rows and tests and sum(not edit.test for edit in edits) < rows:  # some were skipped
+            yield from read_each_change(reader, [(selection, change)], old_tables=old_tables)
+        else:
+            yield ChangedFiles(edits, selection.listed(skipped), tests)
 
 
 def _load_all(
@@ -197,7 +200,7 @@ def _load_all(
     edited = [texts for texts in loaded if not texts.may_be_no_edit]
     if rows is None or sum(not texts.is_test for texts in edited) < rows:
         return loaded, skipped, []
-    tests = {texts.entry.file.path for texts in edited if texts.is_test}
+    tests = {path for t in edited if t.declared.is_plainly_test(path := t.entry.file.path, t.new)}
     return [texts for texts in loaded if texts.entry.file.path not in tests], skipped, sorted(tests)
 
 

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from metrics_extractors.cache_files import read_parts, write_parts
 from metrics_extractors.git.repository import Repository
 from metrics_extractors.git.trees import Tree, TreeFile, TreeReader
-from metrics_extractors.source.classify import language_of, may_be_test
 from metrics_extractors.source.measure import METRICS_VERSION
 from metrics_extractors.source.skipping import Skip, UnmeasurableError
 from sdp_hook import __version__
@@ -55,11 +54,6 @@ class ChosenFile(NamedTuple):
         if self.file.blob is None:
             return None
         return " ".join([self.file.blob, *map(str, self.declared), self.file.path])
-
-    @property
-    def is_surely_source(self) -> bool:
-        path = self.file.path
-        return bool(language_of(path)) and not (self.declared.test or may_be_test(path))
 
 
 _Summarised = Summary | Skipped | None  # None for a test that was not asked for
@@ -115,14 +109,14 @@ def summarise_files(
     """Outcomes by path. `cache` is read, and gains what was measured while `meanwhile` ran."""
     outcomes: dict[str, _Summarised] = {}
     for job in jobs:
-        if (key := job.key) in cache:
+        path, key = job.file.path, job.key
+        if not tests and f"test {key}" in cache:
+            outcomes[path] = None
+        elif key in cache:
             known = cache[key] = cache.pop(key)  # the cache keeps its latest entries
-            path = job.file.path
             outcomes[path] = (
                 Skipped.because(path, Skip(known)) if isinstance(known, str) else Summary(*known)
             )
-        elif not tests and f"test {key}" in cache:
-            outcomes[job.file.path] = None
     pending = [job for job in jobs if job.file.path not in outcomes]
     workers = jobs_for(len(pending) * SECONDS_A_FILE) if parallel else 1
     shares = fair_batches(pending, _BATCH_FILES, workers)
@@ -155,9 +149,10 @@ def _summarise_batch(
         for file, declared in jobs:
             try:
                 text = read_source(reader, tree, file, declared)
-                if (is_test := declared.is_test(file.path, text)) and not tests:
+                if not tests and declared.is_plainly_test(file.path, text):
                     outcomes[file.path] = None
                 else:
+                    is_test = declared.is_test(file.path, text)
                     codes[file.path, is_test] = Code(file.path, text, declared.language)
             except UnmeasurableError as error:
                 outcomes[file.path] = Skipped.because(file.path, error)

@@ -40,6 +40,11 @@ def squeeze_lines(text: bytes) -> list[bytes]:
     return text.translate(None, _SPACES).split(b"\n")
 
 
+def pushed_lines(text: bytes) -> dict[int, int]:
+    """Of a notebook's code: the lines that stand elsewhere in its file."""
+    return getattr(text, "pushed", {})
+
+
 def _is_trivial(function: FunctionMetrics) -> bool:
     """A closure that reads as part of the statement that holds it."""
     lines = function.end_line - function.line + 1
@@ -97,8 +102,7 @@ class Code:
 
     def file_line(self, line: int) -> int:
         """Where the file has this line, from 1. Only a tightly saved notebook has it elsewhere."""
-        pushed: dict[int, int] = getattr(self.text, "pushed", {})
-        return pushed.get(line - 1, line - 1) + 1
+        return pushed_lines(self.text).get(line - 1, line - 1) + 1
 
     def function_at(self, line_index: int) -> FunctionMetrics | None:
         owner = self.owners[line_index] if line_index < len(self.owners) else NO_FUNCTION
@@ -124,8 +128,7 @@ class Version(NamedTuple):
     @property
     def key(self) -> Hashable:
         """Notebooks with the same code can hold it at different lines."""
-        pushed = getattr(self.text, "pushed", {})
-        return self.path, self.text, self.declared, self.tables, *pushed.items()
+        return self.path, self.text, self.declared, self.tables, *pushed_lines(self.text).items()
 
 
 # Neighbouring commits, and edits in an editor, measure the same text again and again.

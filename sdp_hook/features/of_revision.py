@@ -52,11 +52,13 @@ def survey(
     """
     tree = Tree(commit)
     selection, jobs, skipped = _choose_files(workspace, tree, paths)
-    tests = rows is None or sum(job.is_surely_source for job in jobs) < rows
     read_history = functools.cache(lambda: _moment(workspace, tree))
-    outcomes = summarise_files(
-        workspace, tree, jobs, models, cache, parallel=parallel, tests=tests, meanwhile=read_history
+    summarise = functools.partial(
+        summarise_files, workspace, tree, jobs, models, cache, parallel=parallel
     )
+    outcomes = summarise(tests=rows is None, meanwhile=read_history)
+    if rows and sum(isinstance(o, Summary) and not o.test for o in outcomes.values()) < rows:
+        outcomes = summarise()
     moment = read_history()
     scored = {path: outcome for path, outcome in sorted(outcomes.items()) if outcome}
     pasts = moment.history.files(scored) if moment else {}

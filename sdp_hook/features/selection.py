@@ -22,6 +22,10 @@ class Declared(NamedTuple):
     def is_test(self, path: str, text: bytes | None = None) -> bool:
         return classify.is_test(path, text) if self.test is None else self.test
 
+    def is_plainly_test(self, path: str, text: bytes) -> bool:
+        """By its path as well, so that it would trip no gate even if it could not be measured."""
+        return self.is_test(path) and self.is_test(path, text)
+
 
 UNDECLARED = Declared()
 

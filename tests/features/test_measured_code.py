@@ -129,7 +129,7 @@ def test_many_commits_at_once_score_as_each_alone(repo):
     with Scorer(Workspace(repository)) as scorer:
         index = scorer.workspace.pin_index([commits[0].id])
         together = scorer.drafts(changes)
-        assert together == [scorer.draft(change) for change in changes]
+        assert together == [scorer.drafts([change])[0] for change in changes]
         # Where nothing forks, this is how a workspace reaches a worker.
         sent = pickle.loads(pickle.dumps(scorer.workspace.for_ancestors(index)))
     with Scorer(sent) as worker:

@@ -59,6 +59,9 @@ def test_a_scan_reads_the_same_and_its_cache_serves_a_whole_one(scorer):
     (scorer.repository.cache_dir / "scan").unlink(missing_ok=True)
     cold, warm = (scorer.scan("HEAD", shown=text.shown_part(3)) for _ in range(2))
     whole = scorer.scan("HEAD")
+    (scorer.repository.cache_dir / "scan").unlink()
+    assert scorer.scan("HEAD") == whole
+    assert text.render(scorer.scan("HEAD", shown=text.shown_part(3)), 3) == text.render(whole, 3)
     assert cold.unscored_tests == sum(file.test for file in whole.files) > 0
     assert text.render(cold, 3) == text.render(warm, 3) == text.render(whole, 3)
 
@@ -97,3 +100,21 @@ def test_a_hook_with_nothing_to_say_loads_little(repo, listed):
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "numpy" in loaded
     assert not loaded & {"typer", "numpy.ma", "sdp_hook.explanation.advice"}
+
+
+UNPARSABLE = "#include <gtest/gtest.h>\n" + "0x1, 0x1, 0x1, 0x1,\n" * 25_000 + "};\n"
+
+
+@pytest.mark.parametrize(
+    "command", [("check", "--commit", "HEAD", "--hook"), ("commits",), ("scan", "--top", 1)]
+)
+def test_an_unscorable_file_that_only_looks_like_a_test_trips_the_gate(repo, command):
+    repo.commit({"a.py": SMALL, "spec/table.c": UNPARSABLE})
+    result = repo.cli(*command, "--fail-on", "high")
+    assert (result.returncode, "could not score" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("command", [("check", "--commit", "HEAD"), ("scan",)])
+def test_a_skipped_source_file_leaves_its_row_to_a_test(repo, command):
+    repo.commit({"table.c": UNPARSABLE, "tests/test_a.py": SMALL})
+    assert "tests/test_a.py" in repo.cli(*command, "--top", 1).stdout

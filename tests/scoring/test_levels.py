@@ -245,7 +245,7 @@ def test_a_complex_function_is_named_once_at_any_final_level(
     monkeypatch.setattr(levels, "MAX_REASONS", 99)
     repo.commit({"a.py": RISKY, ".sdp-hook.toml": settings})
     with Scorer(Workspace(Repository(repo.path))) as scorer:
-        draft = scorer.draft(Request(commit="HEAD").read(scorer.repository))
+        (draft,) = scorer.drafts([Request(commit="HEAD").read(scorer.repository)])
         (file,) = levels.settle(draft, scorer.settings, peaks).files
     assert ("complexity-added" in codes(file.advice)) == is_advised
     assert ("complex-function" in codes(file.reasons)) != is_advised

@@ -97,7 +97,7 @@ def _comments_and_strings(text: bytes, language: str) -> tuple[Offsets, Offsets]
 
 def _outside(spans: Offsets, size: int) -> NDArray[np.bool_]:
     lengths = np.diff(spans.ravel(), prepend=0, append=size)
-    return (np.arange(len(lengths)) % 2 == 0).repeat(lengths)
+    return np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
 
 
 class PlainTokens:
