@@ -26,6 +26,7 @@ from tests.support import Repo
 PROGRAM = (sys.executable, "-m", "sdp_hook")
 COMMANDS = (
     "check --commit HEAD",
+    "check --commit HEAD --format json",
     "check --commit HEAD --format html",
     "check --commit HEAD --coverage .git/lcov.info",
     "check --base HEAD~ --by package",

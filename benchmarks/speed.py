@@ -53,11 +53,13 @@ def repository_jobs(edited):
         Job("check, 50 commits as one, html", "sdp-hook check --base HEAD~50 --format html"),
         Job("explain", f"sdp-hook explain {shlex.quote(edited)}"),
         Job("scan, cold", "sdp-hook scan", lizard, cold=True),
+        Job("scan, cold, json", "sdp-hook scan --format json", lizard, cold=True),
         Job("scan", "sdp-hook scan", lizard),
         Job("scan, html", "sdp-hook scan --format html"),
         Job("metrics, functions", "sdp-hook metrics --level function", lizard),
         Job("metrics, classes", "sdp-hook metrics --level class"),
         Job("commits, 1,000", COMMITS, forgotten=("measured", "peaks")),
+        Job("commits, 1,000, json", f"{COMMITS} --format jsonl", forgotten=("measured", "peaks")),
         Job("backtest", "sdp-hook backtest", cold=True),
     ]
 
