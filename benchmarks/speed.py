@@ -173,7 +173,10 @@ def main():
                 else table_jobs(arguments.data)
             )
             for job in jobs:
-                if re.search(arguments.only, job.name):
+                lacks_hook = (
+                    "by git" in job.name and not (folder / ".git/hooks/pre-commit").exists()
+                )
+                if re.search(arguments.only, job.name) and not lacks_hook:
                     compare(job, folder)
 
 

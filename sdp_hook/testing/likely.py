@@ -145,6 +145,7 @@ class Suite:
         self._is_test = self._mentions.counts(CASE) > 0
         self._is_code = self._mentions.counts(CODE) > 0
         self._families = np.array([family_of(path) for path in self.paths], str)
+        self._title_lengths = np.array([len(set(subject_of(path))) or 1 for path in self.paths])
 
     def holds_tests(self, path: str) -> bool:
         return path in self._numbers and bool(self._is_test[self._numbers[path]])
@@ -244,20 +245,19 @@ class Suite:
         """How much of each test file's name is among the parts, each of which has a weight."""
         found = np.zeros(len(self.paths))
         for part, weight in parts.items():
-            found += weight * (self._holds([part]) & among)
-        for file in np.flatnonzero(found).tolist():
-            found[file] /= len(set(subject_of(self.paths[file]))) or 1
-        return found
+            found[self._mentions.holders(SUBJECT + part).files] += weight
+        fits: Values = found * among / self._title_lengths
+        return fits
 
     def _likeness(self, terms: Sequence[str], among: Flags) -> Values:
         """How much each test file uses those of the terms that few others use."""
         found, total = np.zeros(len(self.paths)), among.sum()
         for term in terms:
-            counts = self._mentions.counts(term) * among
-            if users := np.count_nonzero(counts):
+            _, files, counts = self._mentions.holders(term)
+            if users := np.count_nonzero(among[files]):
                 rarity = np.log((total + 1) / users) / np.log(total + 1)
-                found += rarity**2 * counts / (counts + 1)
-        return np.log1p(3 * found)
+                found[files] += rarity**2 * counts / (counts + 1)
+        return np.log1p(3 * found * among)
 
     def _follow_calls(self, target: Target, is_kin: Flags) -> _Calls:
         """From the changed functions to their callers, and theirs, by name."""
@@ -296,9 +296,8 @@ class Suite:
     def _users(self, callee: Callee, home: int, is_kin: Flags) -> tuple[NDArray[np.int64], Values]:
         """The units that mention the name, each with the chance that it means this callee."""
         mentions = self._mentions
-        units = mentions.units(callee.name)
+        units, holding, _ = mentions.holders(callee.name)
         units = units[is_kin[mentions.file_of[units]]]
-        units = units[np.argsort(mentions.file_of[units], kind="stable")]  # not the cache's order
         files = mentions.file_of[units]
         defined = mentions.counts(DEFINES + callee.name) * is_kin
         rivals = max(defined.sum(), 1)
@@ -306,7 +305,7 @@ class Suite:
         if callee.owner:
             knows |= mentions.counts(callee.owner) > 0
         # A word that is everywhere, such as `get`, mostly means something else.
-        spread = len(np.unique(files)) / (is_kin.sum() + 10)
+        spread = np.count_nonzero(is_kin[holding]) / (np.count_nonzero(is_kin) + 10)
         chances = np.where(knows[files], rivals**-0.5, 1 / rivals) * (1 - spread) ** 2
         chances[defined[files] > 0] *= 0.2
         chances[files == home] = max(defined[home], 1) ** -0.5
@@ -353,7 +352,13 @@ def likely_tests(
     shares: dict[str, float] = defaultdict(float)
     best: dict[str, tuple[float, RelatedTest]] = {}
     changed = change.paths
-    for target in chain(targets(workspace, change, paths), _unchanged(workspace, change, paths)):
+    # A changed test is run whatever changed in it, so it need not be parsed.
+    tests = {e.file.path for e in change.entries if e.file.blob and suite.is_all_tests(e.file.path)}
+    rest = change._replace(entries=tuple(e for e in change.entries if e.file.path not in tests))
+    named = (Target(path, None) for path in filter(under(paths), tests))
+    for target in chain(
+        named, targets(workspace, rest, paths), _unchanged(workspace, change, paths)
+    ):
         if suite.is_all_tests(target.path):
             reason = "it is part of the change" if target.path in changed else "it was named"
             ranked = [(float("inf"), RelatedTest(target.path, reason))]

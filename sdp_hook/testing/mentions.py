@@ -52,6 +52,14 @@ class Callee(NamedTuple):
     owner: str = ""  # its class
 
 
+class Holders(NamedTuple):
+    """Of one term, in order of file."""
+
+    units: _Integers
+    files: _Integers  # each once
+    counts: _Integers  # of the units in each of those
+
+
 class _Digest(NamedTuple):
     callees: list[str]  # "owner name", for each unit
     rows: Rows  # with the units numbered from 0
@@ -146,6 +154,7 @@ class Mentions:
 
     def __init__(self, workspace: Workspace, tree: Tree, files: Sequence[TreeFile]) -> None:
         self.paths = [file.path for file in files]
+        self._holders: dict[str, Holders] = {}
         self._cache = workspace.repository.cache_dir / "mentions"
         self._stamp = repr([MENTIONS_VERSION, METRICS_VERSION]).encode()
         selection = workspace.selection(tree, ())
@@ -168,17 +177,25 @@ class Mentions:
         if sum(bool(keys[number]) for number in pending) >= _SAVE_FROM:
             self._save([keys[number] if number >= 0 else "" for number in owners], sizes)
 
-    def units(self, term: str) -> _Integers:
-        """Those that hold the term."""
-        first = _keys([term])[0]
-        last = first | np.uint64(0xFFFFFFFF)
-        found = [rows[rows.searchsorted(first) : rows.searchsorted(last)] for rows in self._rows]
-        units = _units_in(np.concatenate(found))
-        return units[self.file_of[units] >= 0]
+    def holders(self, term: str) -> Holders:
+        if term not in self._holders:
+            first = _keys([term])[0]
+            last = first | np.uint64(0xFFFFFFFF)
+            found = [
+                rows[rows.searchsorted(first) : rows.searchsorted(last)] for rows in self._rows
+            ]
+            units = _units_in(np.concatenate(found))
+            units = units[self.file_of[units] >= 0]
+            units = units[np.argsort(self.file_of[units], kind="stable")]  # not the cache's order
+            files, counts = np.unique(self.file_of[units], return_counts=True)
+            self._holders[term] = Holders(units, files, counts)
+        return self._holders[term]
 
     def counts(self, term: str) -> _Integers:
         """For each file, how many of its units hold the term."""
-        return np.bincount(self.file_of[self.units(term)], minlength=len(self.paths))
+        holders, counts = self.holders(term), np.zeros(len(self.paths), np.int64)
+        counts[holders.files] = holders.counts
+        return counts
 
     def callee(self, unit: int) -> Callee:
         owner, name = self._callees[unit].split(" ")
