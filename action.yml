@@ -42,7 +42,7 @@ inputs:
     description: Where the repository is checked out, if not at the top of the workspace.
     default: .
   python:
-    description: The Python to run with, 3.11 or later, such as python3. By default actions/setup-python supplies one.
+    description: The Python to run with, 3.15 or later, such as python3. By default actions/setup-python supplies one.
     default: ""
   token:
     description: Fetches history, reads labels and writes the comment.
@@ -76,7 +76,7 @@ runs:
       if: inputs.python == ''
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
-        python-version: "3.11"
+        python-version: "3.15"
         update-environment: false
 
     - id: locate

@@ -53,7 +53,7 @@ def lint() -> None:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036 - this script runs before any install
-        sys.exit("sdp-hook needs Python 3.11 or later")
+    if sys.version_info < (3, 15):  # noqa: UP036 - this script runs before any install
+        sys.exit("sdp-hook needs Python 3.15 or later")
     task = {"report": report, "test": test, "lint": lint}.get("".join(sys.argv[1:2]))
     sys.exit(task(*sys.argv[2:]) if task else __doc__)

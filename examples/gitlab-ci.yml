@@ -5,7 +5,7 @@ sdp-hook:
   # makes one whose success could stand in for your tests.
   stage: .post
   needs: [] # it starts at once all the same
-  image: python:3.11
+  image: python:3.15
   variables:
     GIT_DEPTH: "0" # the ranking needs the history
     PYTHONSAFEPATH: "1" # nothing is imported from the checkout

@@ -37,7 +37,7 @@ def read_parts(path: Path, count: int) -> list[memoryview] | None:
         with path.open("rb") as file:
             content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         checksum, *sizes = np.frombuffer(content, "<u8", count + 1).tolist()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     *starts, end = accumulate(map(_padded, sizes), initial=(count + 1) * _WORD)
     parts = [content[start : start + size] for start, size in zip(starts, sizes, strict=True)]

@@ -6,14 +6,14 @@ import select
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, BinaryIO, Generic, NoReturn, TypeVar
+from typing import Any, BinaryIO, NoReturn, TypeVar
 
 Result = TypeVar("Result")
 
 _PIPE_BYTES = 1 << 20  # so that a fork seldom waits for this process to finish a task of its own
 
 
-class Forks(ExitStack, Generic[Result]):
+class Forks[Result](ExitStack):
     """This process works too, and does whatever a fork fails to do: so errors are raised here."""
 
     def __init__(self, work: Callable[..., Result], tasks: Sequence[Sequence[Any]]) -> None:
@@ -55,7 +55,7 @@ class Forks(ExitStack, Generic[Result]):
             try:
                 number, result = pickle.load(pipe)
                 self._done[number] = result
-            except (EOFError, pickle.UnpicklingError):
+            except EOFError, pickle.UnpicklingError:
                 self._pipes.remove(pipe)
         return bool(ready)
 

@@ -31,16 +31,16 @@ def no_progress(stage: str, done: int, total: int) -> None:
     pass
 
 
-def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+def batches[Item](items: Sequence[Item], size: int) -> list[Sequence[Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def fair_batches(items: Sequence[Item], most: int, jobs: int) -> list[Sequence[Item]]:
+def fair_batches[Item](items: Sequence[Item], most: int, jobs: int) -> list[Sequence[Item]]:
     """Small enough for the cores to finish at about the same time."""
     return batches(items, most if jobs == 1 else min(len(items) // _FEWEST_TASKS + 1, most))
 
 
-def in_background(work: Callable[[], Result]) -> Callable[[], Result]:
+def in_background[Result](work: Callable[[], Result]) -> Callable[[], Result]:
     """Starts work that mostly waits for a program. Call what it returns to get the result."""
     results: list[Result] = []
     errors: list[Exception] = []
@@ -99,7 +99,7 @@ def _cores() -> int:
     return cores
 
 
-def run_in_order(
+def run_in_order[Result](
     work: Callable[..., Result], tasks: Iterable[Sequence[Any]], *, jobs: int = -1
 ) -> Iterator[Result]:
     """Yields `work(*task)` for each task, as soon as it and those before it are done."""
@@ -108,7 +108,7 @@ def run_in_order(
 
 
 @contextmanager
-def started(
+def started[Result](
     work: Callable[..., Result], tasks: Iterable[Sequence[Any]], *, jobs: int = -1
 ) -> Iterator[Iterator[Result]]:
     """`run_in_order` for a caller with other things to do first: forks set to work at once."""
@@ -129,7 +129,7 @@ def started(
             _is_sharing = False
 
 
-def _run_in_workers(
+def _run_in_workers[Result](
     work: Callable[..., Result], tasks: Iterable[Sequence[Any]], jobs: int
 ) -> Iterator[Result]:
     from multiprocessing import current_process

@@ -31,7 +31,7 @@ def _feed(git: RunningGit, commits: Sequence[str]) -> None:
 
 def _chunks(
     repository: Repository, args: Sequence[str], commits: Sequence[str], deadline: float | None
-) -> Generator[bytes, None, None]:
+) -> Generator[bytes]:
     check_deadline(deadline)
     buffered = copy.copy(repository)
     buffered.env = repository.env | {"GIT_FLUSH": "0"}  # or git writes to a pipe commit by commit
@@ -45,7 +45,7 @@ def _chunks(
             while chunk := git.answers.read(_CHUNK_BYTES):
                 yield chunk
             git.finish()
-        except (GitError, GitStopped):
+        except GitError, GitStopped:
             check_deadline(deadline)
             raise
         finally:
@@ -70,7 +70,7 @@ def stream(
     yield bytes(pending)
 
 
-def read_each(
+def read_each[T](
     commits: Sequence[str],
     read: Callable[[Sequence[str]], Iterator[T]],
     salvage: Callable[[str], T],
@@ -87,7 +87,7 @@ def read_each(
             # Output ends at or just after this commit, which may be sound itself.
             try:
                 (result,) = read(commits[done : done + 1])
-            except (GitError, ValueError):
+            except GitError, ValueError:
                 result = salvage(commits[done])
             done += 1
             yield result

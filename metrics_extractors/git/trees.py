@@ -57,7 +57,7 @@ class ObjectReader(ExitStack):
             git.requests.flush()
             self._unanswered = len(names) - 1
             return self._answer(git, max_bytes)
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             # In a partial clone git dies on an absent object.
             with self, suppress(GitError):
                 self._git = None
@@ -199,7 +199,7 @@ def _check_attributes(
 def kind_on_disk(location: Path) -> FileKind:
     try:
         mode = location.lstat().st_mode
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return "deleted"
     if stat.S_ISLNK(mode):
         return "symlink"

@@ -4,12 +4,11 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Column: TypeAlias = "array[int] | bytearray"
+type Column = "array[int] | bytearray"
 
 # What a commit did to a file. MOVED is a rename that left the content alone.
 EDITED, ADDED, DELETED, RENAMED, MOVED = range(5)

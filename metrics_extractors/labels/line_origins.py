@@ -25,7 +25,7 @@ class FileVersion:
         self.inherited: dict[int, Line] = {}  # new lines that were only moved or reformatted
 
     @property
-    def previous(self) -> "FileVersion | None":
+    def previous(self) -> FileVersion | None:
         return self.links[0][0] if self.links else None
 
 

@@ -100,7 +100,7 @@ class _Side:
     def only_declares(self, number: int) -> bool:
         return not self._is_declarative and is_declaration(self.code[number])
 
-    def is_logic(self, number: int, other: "_Side") -> bool:
+    def is_logic(self, number: int, other: _Side) -> bool:
         line = self.code[number]
         return not (gist(line) in other.gists or self.only_declares(number) or is_logging(line))
 

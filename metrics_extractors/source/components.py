@@ -66,7 +66,7 @@ def _measure_scripts(table: str, scripts: bytes) -> SourceMetrics:
     return Analysis(table, scripts).metrics(table)
 
 
-def _lowered(part: Part, lines: int) -> Part:
+def _lowered[Part: (FunctionMetrics, ClassMetrics)](part: Part, lines: int) -> Part:
     return part._replace(line=part.line + lines, end_line=part.end_line + lines)
 
 

@@ -45,7 +45,7 @@ def language_for(path: str, text: bytes, declared: str | None = None) -> str:
     return "cpp" if is_cpp and not declared else language
 
 
-def analyse(path: str, text: bytes, language: str) -> "Analysis":
+def analyse(path: str, text: bytes, language: str) -> Analysis:
     """For a language in `TABLES`, and a text that is not empty."""
     from metrics_extractors.source.metrics.analysis import Analysis
 

@@ -41,7 +41,7 @@ def kept_metrics(cache_dir: Path, key: str) -> SourceMetrics | None:
         return None
     try:
         return _unpacked(zlib.decompress(saved[1]))
-    except (zlib.error, ValueError, TypeError, KeyError):
+    except zlib.error, ValueError, TypeError, KeyError:
         return None
 
 

@@ -76,7 +76,7 @@ class Scorer:
         return workspace_overrides(self.workspace, self._model)
 
     @cached_property
-    def _assembler(self) -> "Assembler":
+    def _assembler(self) -> Assembler:
         from sdp_hook.explanation.assembly import Assembler
 
         return Assembler(self.workspace, self._rank_by, self._excerpts)

@@ -23,7 +23,7 @@ class Samples:
         )
 
     @classmethod
-    def join(cls, parts: Iterable["Samples"]) -> Self:
+    def join(cls, parts: Iterable[Samples]) -> Self:
         filled = [part for part in parts if len(part)]
         names = filled[0].columns if filled else ()
         return cls({name: np.concatenate([part[name] for part in filled]) for name in names})

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import typer
 
 
-def command_app() -> "typer.Typer":
+def command_app() -> typer.Typer:
     import typer
 
     return typer.Typer(add_completion=False)

@@ -59,7 +59,7 @@ class ReaderFlags:
     briefs: bool = False
     answers: Path | None = None
 
-    def source(self) -> "AnswerSource | None":
+    def source(self) -> AnswerSource | None:
         """None for --briefs. The environment stands in where no flag names a reader."""
         from sdp_hook.review import asking
         from sdp_hook.review.readers import choose_reader
@@ -87,7 +87,7 @@ def _variable(name: str) -> str:
     return os.environ.get(f"SDP_HOOK_READER_{name}", "").strip()
 
 
-def _given_answers(path: Path) -> "AnswerSource":
+def _given_answers(path: Path) -> AnswerSource:
     from sdp_hook.review.answers import MAX_FILE_BYTES, listed_answers
     from sdp_hook.review.asking import GivenAnswers
 
@@ -96,7 +96,7 @@ def _given_answers(path: Path) -> "AnswerSource":
         return GivenAnswers(name, listed_answers(file.read(MAX_FILE_BYTES + 1), name))
 
 
-def brief_lines(briefs: Iterable["Brief"]) -> str:
+def brief_lines(briefs: Iterable[Brief]) -> str:
     from sdp_hook.reports.escaping import json_text
 
     return "".join(

@@ -46,7 +46,7 @@ def open_scorer(
     settings_from: str | None = None,
     excerpts: bool = False,
     repository: Callable[[], Repository] = open_repository,
-) -> Iterator["Scorer"]:
+) -> Iterator[Scorer]:
     from sdp_hook.api.scorer import Scorer
     from sdp_hook.features.workspace import Workspace
 
@@ -106,7 +106,7 @@ def apply_gate(report: Report, fail_on: FailOn | None) -> None:
 
 
 def try_recording(
-    url: str, build: Callable[[], tuple["RecordTables", "RecordRow"]], *, hook: bool = False
+    url: str, build: Callable[[], tuple[RecordTables, RecordRow]], *, hook: bool = False
 ) -> bool:
     """`--record URL` runs after the result is out, and can never take it away."""
     from sdp_hook.integrations.store.address import TRANSFER_SECONDS, open_store
@@ -122,7 +122,7 @@ def try_recording(
 
 
 def record_and_gate(
-    scorer: "Scorer", report: Report, url: str | None, fail_on: FailOn | None, *, hook: bool = False
+    scorer: Scorer, report: Report, url: str | None, fail_on: FailOn | None, *, hook: bool = False
 ) -> None:
     """The gate's verdict outranks a failure to record, which never stops a commit."""
     failed = False

@@ -93,7 +93,7 @@ class Assembler(NamedTuple):
         return replace(report, alerts=tuple(alerts), unscored_tests=len(unscored_tests))
 
     def of_revision(
-        self, commit: str | None, surveyed: "Survey", models: Models, *, factors: bool
+        self, commit: str | None, surveyed: Survey, models: Models, *, factors: bool
     ) -> Report:
         from sdp_hook.explanation.file_reports import standing_file_report
         from sdp_hook.testing.nearby import NearbyTests
@@ -134,7 +134,7 @@ class Assembler(NamedTuple):
     def _order(self) -> RankBy:
         return self.rank_by or self.workspace.settings.rank_by
 
-    def _explainer(self, tree: Tree, examined: ExaminedChange, models: Models) -> "Explainer":
+    def _explainer(self, tree: Tree, examined: ExaminedChange, models: Models) -> Explainer:
         """Imported late, since most hooks have nothing to explain."""
         from sdp_hook.explanation.file_reports import Explainer
 

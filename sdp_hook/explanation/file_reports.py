@@ -79,7 +79,7 @@ class Explainer:
 
 
 def standing_file_report(
-    file: "SurveyedFile",
+    file: SurveyedFile,
     assessment: Assessment,
     level: Level,
     moment: Moment | None,

@@ -122,7 +122,7 @@ class Version(NamedTuple):
     tables: WantedTables = WantedTables.BOTH  # those that are needed
 
     @property
-    def whole(self) -> "Version":
+    def whole(self) -> Version:
         return self._replace(tables=WantedTables.BOTH)
 
     @property

@@ -109,7 +109,7 @@ class Workspace:
         index = self._pinned_index or self._latest_index
         return index if index and not missing(index.tables, commits) else self.index(commits)
 
-    def for_ancestors(self, index: HistoryIndex) -> "Workspace":
+    def for_ancestors(self, index: HistoryIndex) -> Workspace:
         """Scores indexed commits as `check --commit` would, under this workspace's settings."""
         other = Workspace(self.repository)
         other.settings, other.bug_ids = self.settings, self.bug_ids

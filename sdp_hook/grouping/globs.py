@@ -26,7 +26,7 @@ class _Node:
         self._lengths: set[int] = set()
         self._exact: dict[str, _Node] = {}
 
-    def child(self, segment: str) -> "_Node":
+    def child(self, segment: str) -> _Node:
         if segment not in self.children:
             self.children[segment] = _Node(loops=segment == ANY_DEPTH)
             if not _WILDCARD.search(segment):
@@ -38,7 +38,7 @@ class _Node:
                 self._lengths.add(len(rarest))
         return self.children[segment]
 
-    def after(self, name: str) -> Iterator["_Node"]:
+    def after(self, name: str) -> Iterator[_Node]:
         if self.loops:
             yield self
         if name in self._exact:

@@ -169,7 +169,7 @@ class Packages:
     def _name(self, kind: str, path: str) -> str | None:
         try:
             name = _MANIFESTS[kind].read_name(self._text(path))
-        except (ValueError, RecursionError, ElementTree.ParseError):
+        except ValueError, RecursionError, ElementTree.ParseError:
             return ""  # broken, or a template, yet plainly meant as a package
         if name == "" and kind.startswith("."):
             name = posixpath.basename(path).removesuffix(kind)

@@ -291,7 +291,7 @@ def _first_python_line(text: str) -> int | None:
     """The index of the first line after the comments, docstring and `__future__` imports."""
     try:
         module = ast.parse(encode(text))
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
     end = 0
     for node in module.body:

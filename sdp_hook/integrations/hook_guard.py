@@ -156,7 +156,7 @@ class _Forked:
         self._process, self._lifeline = process, lifeline
 
     @classmethod
-    def start(cls) -> "_Forked | None":
+    def start(cls) -> _Forked | None:
         """Returns twice: None in the worker."""
         import fcntl
 

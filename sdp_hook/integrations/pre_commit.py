@@ -30,14 +30,14 @@ def hook_request() -> Request:
     return Request(scan_if_unchanged="never" if "GIT_INDEX_FILE" in os.environ else "any")
 
 
-def is_gate(workspace: "Workspace", fail_on: FailOn | None) -> bool:
+def is_gate(workspace: Workspace, fail_on: FailOn | None) -> bool:
     if fail_on:
         return fail_on != "never"
     return asks_for_gate(partial(workspace.reader.read_path, workspace.settings_tree))
 
 
 def prepare_hook(
-    workspace: "Workspace",
+    workspace: Workspace,
     request: Request,
     read_change: ChangeReader | None,
     paths: Sequence[str],

@@ -48,7 +48,7 @@ class FaultModel(NamedTuple):
     ensembles: tuple[Ensemble, ...]
 
     @classmethod
-    def from_file(cls, model: ModelFile) -> "FaultModel":
+    def from_file(cls, model: ModelFile) -> FaultModel:
         features = model.features()
         model.require(model.kind in (FILE_KIND, TABLE_KIND), "it does not predict fault counts")
         measurable = model.kind == TABLE_KIND or features == FILE_PROMISE_COLUMNS

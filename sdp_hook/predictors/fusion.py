@@ -43,7 +43,7 @@ class FusionModel(NamedTuple):
     threshold: float = THRESHOLD  # a score from here up is a verdict of defective
 
     @classmethod
-    def from_file(cls, model: ModelFile) -> "FusionModel":
+    def from_file(cls, model: ModelFile) -> FusionModel:
         features = model.features()
         model.require(model.kind == KIND, "it does not judge functions")
         measurable = features == NASA_COLUMNS

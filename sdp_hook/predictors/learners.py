@@ -36,7 +36,7 @@ class Machine(NamedTuple):
     intercept: float
 
     @classmethod
-    def from_file(cls, model: ModelFile, name: str, activation: str) -> "Machine":
+    def from_file(cls, model: ModelFile, name: str, activation: str) -> Machine:
         weights = model.array(f"{name}.input_weights", len(model.features()), None)
         return cls(
             activation,
@@ -65,7 +65,7 @@ class NaiveBayes(NamedTuple):
     constant: float
 
     @classmethod
-    def from_file(cls, model: ModelFile) -> "NaiveBayes":
+    def from_file(cls, model: ModelFile) -> NaiveBayes:
         width = len(model.features())
         square, linear = model.array("bayes.square", width), model.array("bayes.linear", width)
         return cls(square, linear, model.number("bayes.constant"))
@@ -80,7 +80,7 @@ class Networks(NamedTuple):
     layers: tuple[tuple[Array, Array], ...]  # weights (network, in, out); biases (network, 1, out)
 
     @classmethod
-    def from_file(cls, model: ModelFile) -> "Networks":
+    def from_file(cls, model: ModelFile) -> Networks:
         layers, count, width = [], None, len(model.features())
         for index, outputs in enumerate((None, None, 1)):
             weights = model.array(f"networks.weights{index}", count, width, outputs)
@@ -108,7 +108,7 @@ class Trees(NamedTuple):
     depth: int
 
     @classmethod
-    def from_file(cls, model: ModelFile) -> "Trees":
+    def from_file(cls, model: ModelFile) -> Trees:
         feature = model.array("trees.feature", None, integer=True)
         nodes = len(feature)
         trees = cls(

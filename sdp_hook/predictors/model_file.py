@@ -78,14 +78,14 @@ class ModelFile:
         self.require(listed and 0 < len(set(names)) == len(names), "its features are not listed")
         return tuple(names)
 
-    def with_part(self, name: str, part: "ModelFile") -> "ModelFile":
+    def with_part(self, name: str, part: ModelFile) -> ModelFile:
         """A copy that holds the whole of another model, which `part(name)` gives back."""
         parts = self.meta.get("parts", {}) | {name: {"kind": part.kind, "meta": part.meta}}
         arrays = {key: a for key, a in self.arrays.items() if not key.startswith(f"{name}/")}
         arrays |= {f"{name}/{key}": array for key, array in part.arrays.items()}
         return ModelFile(self.kind, self.meta | {"parts": parts}, arrays, origin=self.origin)
 
-    def part(self, name: str) -> "ModelFile":
+    def part(self, name: str) -> ModelFile:
         parts = self.meta.get("parts")
         entry: Any = parts.get(name) if isinstance(parts, dict) else None
         self.require(_is_model_entry(entry), f"it lacks the part {name}")

@@ -28,7 +28,7 @@ class Scaling(NamedTuple):
     spread: Array
 
     @classmethod
-    def from_file(cls, model: ModelFile) -> "Scaling":
+    def from_file(cls, model: ModelFile) -> Scaling:
         width = len(model.features())
         scaling = cls(*(model.array(name, width) for name in cls._fields))
         model.require((scaling.spread >= MIN_SPREAD).all(), "a column's spread is not positive")

@@ -93,7 +93,7 @@ def _rows(content: bytes) -> Iterator[Any]:
     try:
         whole = json.loads(content)
         yield from whole if isinstance(whole, list) else [whole]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         for line in content.split(b"\n"):
             with suppress(ValueError, RecursionError):
                 yield json.loads(line)

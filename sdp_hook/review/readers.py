@@ -109,7 +109,7 @@ class ServerReader:
         self._options = _EXACTING
         self._client: AsyncOpenAI | None = None
 
-    def _connect(self) -> "AsyncOpenAI":
+    def _connect(self) -> AsyncOpenAI:
         """Nothing that the environment holds for OpenAI goes to this server."""
         import openai
 
@@ -133,7 +133,7 @@ class ServerReader:
         try:
             try:
                 return await self._complete(prompt, options := self._options)
-            except (openai.BadRequestError, openai.UnprocessableEntityError):
+            except openai.BadRequestError, openai.UnprocessableEntityError:
                 if not options:
                     raise
                 reply = await self._complete(prompt, {})  # many refuse a schema or a temperature
@@ -145,7 +145,7 @@ class ServerReader:
             if type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
                 raise Unreachable("cannot be reached", str(error.__cause__)) from None
             raise NoAnswer("dropped the connection", outage=True) from None
-        except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
+        except openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError:
             raise NoAnswer("sent something that is no chat completion") from None
 
     async def _complete(self, prompt: str, options: dict[str, Any]) -> Reply:
@@ -162,7 +162,7 @@ class ServerReader:
             self._client = None
 
 
-def _refusal(error: "APIStatusError") -> NoAnswer:
+def _refusal(error: APIStatusError) -> NoAnswer:
     status, body = error.status_code, error.body
     hint = f" ({_HINTS[status]})" if status in _HINTS else ""
     quoted = body.get("message") if isinstance(body, dict) else None

@@ -83,7 +83,7 @@ class Target(NamedTuple):
     context: Sequence[str] = ()  # the words of the changed functions
 
     @classmethod
-    def at(cls, path: str, old_path: str | None, *versions: tuple[Code, list[int]]) -> "Target":
+    def at(cls, path: str, old_path: str | None, *versions: tuple[Code, list[int]]) -> Target:
         """Each version comes with its changed lines, from 0."""
         callees: dict[Callee, None] = {}
         near: list[bytes] = []

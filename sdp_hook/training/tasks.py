@@ -11,7 +11,9 @@ Key = TypeVar("Key", bound=Hashable)
 Task = tuple[Any, ...]  # a module-level function, then its arguments
 
 
-def run_tasks(description: str, tasks: Mapping[Key, Task], jobs: int = -1) -> dict[Key, Any]:
+def run_tasks[Key: Hashable](
+    description: str, tasks: Mapping[Key, Task], jobs: int = -1
+) -> dict[Key, Any]:
     results = {}
     with progress_bar() as progress:
         outputs = run_in_order(operator.call, tasks.values(), jobs=jobs)

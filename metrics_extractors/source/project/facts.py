@@ -47,7 +47,7 @@ class ClassFacts:
     mentions: set[Mention] = field(default_factory=set)
     field_types: dict[bytes, Mention] = field(default_factory=dict)
     signatures: list[Signature] = field(default_factory=list)
-    nested: list["ClassFacts"] = field(default_factory=list)  # anonymous classes
+    nested: list[ClassFacts] = field(default_factory=list)  # anonymous classes
 
 
 class FileFacts(NamedTuple):

@@ -64,8 +64,8 @@ def _install(folder: Path, python: Path) -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 - the `python` input may name any version
-        sys.exit(f"sdp-hook: {sys.executable} is too old; name Python 3.11 or later in `python`")
+    if sys.version_info < (3, 15):  # noqa: UP036 - the `python` input may name any version
+        sys.exit(f"sdp-hook: {sys.executable} is too old; name Python 3.15 or later in `python`")
     leave_the_checkout()
     key = _cache_key()
     folder = Path.cwd() / f"sdp-hook-{key}"

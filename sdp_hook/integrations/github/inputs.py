@@ -83,7 +83,7 @@ def _files(name: str) -> list[Path]:
     return files
 
 
-def _choice(name: str, options: Sequence[Choice]) -> Choice | None:
+def _choice[Choice: str](name: str, options: Sequence[Choice]) -> Choice | None:
     given = _text(name)
     chosen = next((option for option in options if option == given.lower()), None)
     if given and not chosen:

@@ -181,6 +181,6 @@ def steering_files(repository: Repository) -> Iterator[Path]:
 def _stamp(file: Path) -> object:
     try:
         status = file.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -23,8 +23,8 @@ class Session:
         self,
         repository: Repository,
         root: Path,
-        on_outcome: Callable[["Session"], None],
-        on_indexing: Callable[["Session", Tally], None],
+        on_outcome: Callable[[Session], None],
+        on_indexing: Callable[[Session, Tally], None],
     ) -> None:
         """`root` is the repository's, as the editor spells it."""
         self.root = root

@@ -92,7 +92,7 @@ def _read(store: Store, number: int | None) -> StoreVersion | None:
         version = StoreVersion(*(fields[name] for name in StoreVersion._fields))
         if not _is_valid(version) or number not in (None, version.number):
             raise ValueError
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except ValueError, TypeError, KeyError, AttributeError, RecursionError:
         raise StoreError(
             f"{_key(number)} in {store.name} is damaged, or this is no model store; check the URL, "
             "pull another --version, or delete that file and push again"

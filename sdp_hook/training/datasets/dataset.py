@@ -37,22 +37,22 @@ class Dataset:
         names: Array = np.array([project_of(release) for release in releases])[index]
         return names
 
-    def rows(self, chosen: Array) -> "Dataset":
+    def rows(self, chosen: Array) -> Dataset:
         parts: dict[str, Any] = {name: getattr(self, name)[chosen] for name in _BY_ROW}
         return replace(self, **parts)
 
-    def columns(self, features: tuple[str, ...]) -> "Dataset":
+    def columns(self, features: tuple[str, ...]) -> Dataset:
         """The size column must be among them."""
         size = None if self.size_column is None else features.index(self.features[self.size_column])
         X = self.X[:, [self.features.index(name) for name in features]]
         return replace(self, features=features, X=X, size_column=size)
 
-    def without(self, test: "Dataset") -> "Dataset":
+    def without(self, test: Dataset) -> Dataset:
         """Drops the rows whose metrics also occur in `test`."""
         twins = twin_numbers(np.vstack([self.X, test.X]))
         return self.rows(~np.isin(twins[: len(self)], twins[len(self) :]))
 
-    def split(self, held_out: Array) -> tuple["Dataset", "Dataset"]:
+    def split(self, held_out: Array) -> tuple[Dataset, Dataset]:
         """The rows to train on, and those held out."""
         test = self.rows(held_out)
         return self.rows(~held_out).without(test), test

@@ -28,7 +28,7 @@ class Confusion(NamedTuple):
     tp: int
 
     @classmethod
-    def of(cls, actual: Array, verdicts: Array) -> "Confusion":
+    def of(cls, actual: Array, verdicts: Array) -> Confusion:
         return cls(*map(int, np.bincount(2 * actual.astype(int) + verdicts, minlength=4)))
 
     def mcc(self) -> float:

@@ -25,7 +25,7 @@ from sdp_hook.training.tables.formats import Grid, Row, read_grid
 _TOTALS = frozenset({"total", "totals", "grandtotal", "sum"})
 
 
-def read_table(path: Path | str) -> "Table":
+def read_table(path: Path | str) -> Table:
     """Reads CSV, TSV, ARFF or xlsx, whatever the file is called."""
     return Table(str(path), read_grid(Path(path)))
 
