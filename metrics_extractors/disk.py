@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+lazy import tempfile
 
 from metrics_extractors.errors import UserError
 
@@ -12,8 +13,6 @@ DRAFT_SUFFIX = ".part"
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    import tempfile
-
     try:
         with tempfile.TemporaryDirectory(prefix="sdp-hook-") as name:
             yield Path(name).resolve()

@@ -4,11 +4,11 @@ import os
 import pickle
 import select
 import signal
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, BinaryIO, NoReturn, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any, BinaryIO, NoReturn
+lazy import fcntl
 
 _PIPE_BYTES = 1 << 20  # so that a fork seldom waits for this process to finish a task of its own
 
@@ -26,8 +26,7 @@ class Forks[Result](ExitStack):
     def start(self, count: int) -> None:
         count = min(count, len(self._tasks))
         with suppress(OSError):  # without room for more processes, fewer will do
-            self._counter = os.memfd_create("tasks")  # type: ignore[attr-defined,unused-ignore]
-            self.callback(os.close, self._counter)
+            self._counter = self.enter_context(tempfile.TemporaryFile()).fileno()
             os.lseek(self._counter, count, os.SEEK_SET)
             for first in range(count):
                 self._fork(first)
@@ -60,8 +59,6 @@ class Forks[Result](ExitStack):
         return bool(ready)
 
     def _fork(self, first: int) -> None:
-        import fcntl
-
         reading, writing = os.pipe()
         self._pipes.append(self.enter_context(os.fdopen(reading, "rb")))
         with os.fdopen(writing, "wb") as outlet:

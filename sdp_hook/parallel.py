@@ -9,10 +9,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+lazy from multiprocessing import current_process
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy from joblib import Parallel, delayed
+
+lazy from sdp_hook.forks import Forks
+
 Progress = Callable[[str, int, int], None]  # called with the stage, its steps done, and in all
 
 # The seconds of work that repay one more process: a copy of this one, or a new interpreter.
@@ -67,7 +70,7 @@ def own_the_process() -> None:
     # The matrices are small: a BLAS thread pool costs more to start than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # importing and parsing make many objects, and few cycles
-    _may_fork = sys.platform == "linux" and hasattr(os, "fork") and hasattr(os, "memfd_create")
+    _may_fork = sys.platform == "linux" and hasattr(os, "fork")
 
 
 def spawn_no_workers() -> None:
@@ -118,8 +121,6 @@ def started[Result](
     elif not _can_fork():
         yield _run_in_workers(work, tasks, jobs)
     else:
-        from sdp_hook.forks import Forks
-
         _is_sharing = True
         try:
             with Forks(work, list(tasks)) as forks:
@@ -132,10 +133,6 @@ def started[Result](
 def _run_in_workers[Result](
     work: Callable[..., Result], tasks: Iterable[Sequence[Any]], jobs: int
 ) -> Iterator[Result]:
-    from multiprocessing import current_process
-
-    from joblib import Parallel, delayed
-
     if current_process().daemon:  # it may have no children, and joblib would print a warning
         jobs = 1
     pool = Parallel(jobs, return_as="generator", initializer=_follow, initargs=(os.getpid(),))

@@ -5,6 +5,10 @@ import reprlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, get_args
+lazy import tomllib
+lazy from difflib import get_close_matches
+
+lazy from pathspec import GitIgnoreSpec
 
 from metrics_extractors.errors import UserError
 from metrics_extractors.source.encoding import WIDE_MARKS, normalise
@@ -65,8 +69,6 @@ def matcher(globs: Sequence[str], *, default: bool = False) -> Callable[[str], b
     """Tells whether a path matches; with no globs, it answers `default`."""
     if not globs:
         return lambda _: default
-    from pathspec import GitIgnoreSpec
-
     matches = GitIgnoreSpec.from_lines(globs).match_file
     return lambda path: matches(path.replace("\n", "\r"))  # its wildcards stop at a line feed
 
@@ -98,8 +100,6 @@ def load_settings(read: Callable[[str], bytes | None]) -> Settings:
 
 
 def _parse(content: bytes, origin: str) -> dict[str, Any]:
-    import tomllib
-
     if len(content) > _MAX_BYTES:
         raise SettingsError(f"{origin} is over the {_MAX_BYTES >> 20} MiB limit for settings")
     lines = (normalise(content) if content.startswith(WIDE_MARKS) else content).splitlines()
@@ -157,14 +157,10 @@ def _read_table(
 
 
 def _nearest(key: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
     return str(get_close_matches(_canonical(key), known, n=1, cutoff=0)[0])
 
 
 def _globs(value: object) -> tuple[str, ...]:
-    from pathspec import GitIgnoreSpec
-
     globs = [value] if isinstance(value, str) else value
     if not isinstance(globs, list) or not all(isinstance(glob, str) for glob in globs):
         raise ValueError('a list of globs such as ["src/", "*.py"]')

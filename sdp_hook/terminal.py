@@ -8,6 +8,11 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
+lazy import ctypes
+lazy import msvcrt
+
+lazy import rich.console
+lazy import rich.progress
 
 from metrics_extractors.errors import UserError
 from sdp_hook.parallel import Progress
@@ -67,9 +72,6 @@ def wants_colour(stream: TextIO) -> bool:
     if not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     if sys.platform == "win32":  # a console shows the codes as text until it is told otherwise
-        import ctypes
-        import msvcrt
-
         kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
         console = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
         return bool(
@@ -100,9 +102,6 @@ def progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def _rich_bar() -> Iterator[Progress]:
-    import rich.console
-    import rich.progress
-
     console = rich.console.Console(stderr=True)
     with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("")

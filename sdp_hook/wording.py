@@ -101,4 +101,4 @@ def day(seconds: int) -> str:
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """A table as lines of plain text."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]

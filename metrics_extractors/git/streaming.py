@@ -5,11 +5,9 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from threading import Thread, Timer
-from typing import TypeVar
 
 from metrics_extractors.git.repository import GitError, GitStopped, Repository, RunningGit
 
-T = TypeVar("T")
 CommitProgress = Callable[[int, int], None]  # called with (done, total)
 
 _CHUNK_BYTES = 1 << 16

@@ -16,6 +16,7 @@ from metrics_extractors.history.fix_messages import ADVISORY, FIX, UNCLEAR, judg
 from metrics_extractors.history.index_files import TableCache
 from metrics_extractors.history.index_tables import EDITS_SOURCE, MERGE, ROUTINE, UNREAD, Tables
 from metrics_extractors.history.rules import Rules
+lazy from metrics_extractors.history.comment_edits import edit_code
 
 SWEEPING_FILES = 50  # a commit that changes more says little about any one of them
 _JUDGED_AT_ONCE = 20_000
@@ -83,8 +84,6 @@ def _only_comments(
     notes.values += bytes(len(tables) - len(notes.values))
     edits = np.asarray(notes.values)
     if unknown := np.flatnonzero(is_asked & (edits == _UNKNOWN)).tolist():
-        from metrics_extractors.history.comment_edits import edit_code
-
         try:
             check_deadline(deadline)
             for commit, is_code in zip(

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF001 - the Cyrillic letters are meant
 import re
+lazy import unicodedata
 
 from metrics_extractors.source.file_types import BUILDS, STYLESHEETS
 
@@ -165,8 +166,6 @@ _ENGLISH = list(_SCRIPTS)
 
 def in_english(text: str) -> str:
     """Accents are dropped, and each unknown word of another script becomes "thing"."""
-    import unicodedata
-
     text = unicodedata.normalize("NFKC", text).translate(str.maketrans(_SIGNS))
     text = re.sub(_KNOWN, lambda found: f" {_ENGLISH[(found.lastindex or 1) - 1]} ", text)
     letters = (c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) != "Mn")

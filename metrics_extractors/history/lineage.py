@@ -123,7 +123,7 @@ class Lineage:
         # A change to a path that was already left comes from a branch that had not seen it yet.
         last = self._last_event(paths, ranks)
         first_candidate = np.where(self._path[last] == paths, last, last + 1)
-        return self._renames[self._renames.searchsorted(first_candidate)]
+        return np.asarray(self._renames[self._renames.searchsorted(first_candidate)])
 
     def current_paths(self, paths: Numbers, ranks: Numbers | int = LATEST) -> Numbers:
         """Where the files that had these paths at these ranks are now."""

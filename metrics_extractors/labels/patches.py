@@ -131,7 +131,7 @@ class PatchReader:
             args = ("--no-literal-pathspecs", *_LISTING, *style, "--", *map(native, pathspecs))
             return filter(bytes.strip, stream(self._repository, args, commits, _COMMIT_MARK))
 
-        return map(_parse_commit, texts(self._raw), texts(self._patch))
+        return map(_parse_commit, texts(self._raw), texts(self._patch), strict=False)
 
     def _read_alone(self, commit: str, path: str) -> list[FilePatch]:
         try:

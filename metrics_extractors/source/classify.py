@@ -10,6 +10,7 @@ from metrics_extractors.source import file_types
 from metrics_extractors.source.comments import comment_patterns, string_patterns
 from metrics_extractors.source.encoding import WIDE_MARKS, normalise
 from metrics_extractors.source.skipping import Skip
+lazy from metrics_extractors.source.notebooks import notebook_code
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_NOTEBOOK_BYTES = 100 * 1024 * 1024  # with its outputs
@@ -36,8 +37,6 @@ def source_text(path: str, content: bytes) -> bytes:
     """What is measured of a file. Every line keeps its number."""
     if not is_notebook(path):
         return normalise(content)
-    from metrics_extractors.source.notebooks import notebook_code
-
     return notebook_code(normalise(content))
 
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from metrics_extractors.source.metrics.results import (
     SourceMetrics,
 )
 from metrics_extractors.source.syntax.scopes import MODULE_NAME
-
-Part = TypeVar("Part", FunctionMetrics, ClassMetrics)
 
 # An attribute may hold a `>`, as in `generic="T extends Map<K, V>"`.
 _SCRIPT = re.compile(

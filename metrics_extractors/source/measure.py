@@ -1,7 +1,6 @@
 """Measuring one file. The parser is imported late: another process may do all the parsing."""
 
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +9,10 @@ from metrics_extractors.source.metrics.nasa import count_table
 from metrics_extractors.source.metrics.promise import class_table
 from metrics_extractors.source.metrics.results import LineFact, SourceMetrics, WantedTables
 from metrics_extractors.source.skipping import MOST_LINES, Skip, UnmeasurableError, check_limit
-
-if TYPE_CHECKING:
-    from metrics_extractors.source.metrics.analysis import Analysis
+lazy from metrics_extractors.source.components import measure_component
+lazy from metrics_extractors.source.metrics.analysis import Analysis
+lazy from metrics_extractors.source.metrics.basic import measure_with_lizard, with_lost_functions
+lazy from metrics_extractors.source.syntax.recovery import damage
 
 METRICS_VERSION = 3  # raise it whenever any value of `measure` changes
 
@@ -47,8 +47,6 @@ def language_for(path: str, text: bytes, declared: str | None = None) -> str:
 
 def analyse(path: str, text: bytes, language: str) -> Analysis:
     """For a language in `TABLES`, and a text that is not empty."""
-    from metrics_extractors.source.metrics.analysis import Analysis
-
     return Analysis("typescript.TSX" if extension_of(path) == "tsx" else language, text)
 
 
@@ -60,20 +58,14 @@ def measure(
     if not text:
         return _measure_empty(language)
     if language in COMPONENTS:
-        from metrics_extractors.source.components import measure_component
-
         return measure_component(text, language)
     if language not in TABLES:
-        from metrics_extractors.source.metrics.basic import measure_with_lizard
-
         return measure_with_lizard(text, language)
     result, unparsed = _measure_parsed(path, text, language, tables)
     if unparsed <= _WRECKED * len(text) or language in _BEYOND_LIZARD:
         return result
     if WantedTables.FUNCTIONS not in tables:  # lizard's rows go among those of the parse
         return measure(path, text, declared)
-    from metrics_extractors.source.metrics.basic import with_lost_functions
-
     return with_lost_functions(result, text)
 
 
@@ -87,8 +79,6 @@ def _measure_parsed(
     path: str, text: bytes, language: str, tables: WantedTables
 ) -> tuple[SourceMetrics, int]:
     """With the number of bytes that could not be parsed."""
-    from metrics_extractors.source.syntax.recovery import damage
-
     analysis = analyse(path, text, language)
     result = analysis.metrics(language, tables)
     return result, damage(analysis.tree.node(0)) if result.partial else 0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from metrics_extractors.errors import UserError
 from metrics_extractors.git.changes import Change, Commit
@@ -33,9 +33,13 @@ from sdp_hook.scoring.levels import settle
 from sdp_hook.scoring.model_set import Models, load_models, workspace_overrides
 from sdp_hook.scoring.recent_commits import RecentCommits
 from sdp_hook.settings import Settings
-
-if TYPE_CHECKING:
-    from sdp_hook.explanation.assembly import Assembler
+lazy from sdp_hook.explanation.assembly import Assembler
+lazy from sdp_hook.features.file_summaries import scan_cache
+lazy from sdp_hook.features.of_revision import survey
+lazy from sdp_hook.grouping.groups import with_groups
+lazy from sdp_hook.grouping.release import with_tests_and_commits
+lazy from sdp_hook.grouping.trend import scan_since
+lazy from sdp_hook.testing.uncovered import with_coverage
 
 _LEARNING = Remark(
     "learning",
@@ -77,8 +81,6 @@ class Scorer:
 
     @cached_property
     def _assembler(self) -> Assembler:
-        from sdp_hook.explanation.assembly import Assembler
-
         return Assembler(self.workspace, self._rank_by, self._excerpts)
 
     @cached_property
@@ -190,9 +192,6 @@ class Scorer:
         shown: Shown = EVERYTHING,
     ) -> Report:
         """Ranks the files of a revision, or of the work tree."""
-        from sdp_hook.features.file_summaries import scan_cache
-        from sdp_hook.features.of_revision import survey
-
         models = self.scan_models
         commit = None if revision is None else self.repository.commit_id(revision)
         papers = (models.frozen, models.shown)
@@ -211,29 +210,21 @@ class Scorer:
         """A scan, beside that of the earlier revision `since` if one is given."""
         if since is None:
             return self.scan(revision, paths, shown=shown)
-        from sdp_hook.grouping.trend import scan_since
-
         return scan_since(self.workspace, partial(self.scan, factors=True), since, revision, paths)
 
     def with_groups(
         self, report: Report, by: GroupBy | None = None, request: Request | None = None
     ) -> Report:
         """Adds each file's owners and, with `by`, the groups. `request` is a check's."""
-        from sdp_hook.grouping.groups import with_groups
-
         report = with_groups(self.workspace, report, by, request.base if request else None)
         if not (report.groups and request and report.mode == "range"):
             return report
-        from sdp_hook.grouping.release import with_tests_and_commits
-
         return with_tests_and_commits(self.workspace, report, request.read(self.repository))
 
     def with_coverage(self, report: Report, coverage: Sequence[Path] | None) -> Report:
         """Adds the lines that no test ran, by these coverage reports."""
         if not coverage:
             return report
-        from sdp_hook.testing.uncovered import with_coverage
-
         return with_coverage(self.workspace, report, coverage)
 
     def explain(self, request: Request, path: str) -> Explanation:

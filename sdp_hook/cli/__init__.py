@@ -7,25 +7,25 @@ import gc
 import os
 import sys
 from functools import partial
-from typing import TYPE_CHECKING
+lazy from glob import glob
+
+lazy import typer
 
 from metrics_extractors.errors import describe_failure
 from sdp_hook.parallel import own_the_process
 from sdp_hook.terminal import prepare_streams, warn
-
-if TYPE_CHECKING:
-    import typer
+lazy from sdp_hook.api.request import Request
+lazy from sdp_hook.cli.root import app
+lazy from sdp_hook.cli.running import run_check
+lazy from sdp_hook.integrations.hook_guard import run_guarded
 
 
 def command_app() -> typer.Typer:
-    import typer
-
     return typer.Typer(add_completion=False)
 
 
 def expand_wildcards(arguments: list[str]) -> list[str]:
     """Windows's shells leave it to programs. `$` and `[` stay as typed, since names hold them."""
-    from glob import glob
 
     def matches(argument: str) -> list[str]:
         is_pattern = "*" in argument or "?" in argument
@@ -35,8 +35,6 @@ def expand_wildcards(arguments: list[str]) -> list[str]:
 
 
 def _run(arguments: list[str]) -> None:
-    from sdp_hook.cli.root import app
-
     try:
         # Given its arguments, Typer does not expand them.
         app(expand_wildcards(arguments) if os.name == "nt" else arguments, prog_name="sdp-hook")
@@ -50,9 +48,6 @@ def _run_hook(arguments: list[str]) -> None:
     paths = arguments[3:]
     if arguments != ["check", "--hook"] and not (listed and all(p[:1] != "-" for p in paths)):
         return _run(arguments)
-    from sdp_hook.api.request import Request
-    from sdp_hook.cli.running import run_check
-
     run_check(Request(), paths, hook=True, listed=listed)
     sys.exit(0)
 
@@ -62,8 +57,6 @@ def main() -> None:
     own_the_process()
     arguments = sys.argv[1:]
     if "check" in arguments and "--hook" in arguments[: [*arguments, "--"].index("--")]:
-        from sdp_hook.integrations.hook_guard import run_guarded
-
         run_guarded(partial(_run_hook, arguments), arguments)
     try:
         _run(arguments)

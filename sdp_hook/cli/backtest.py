@@ -1,11 +1,18 @@
 """`sdp-hook backtest`."""
 
 from typing import Annotated, Literal
+lazy from dataclasses import replace
 
 import typer
 
 from sdp_hook.cli import command_app, options, reading, running
 from sdp_hook.terminal import progress_bar, warn
+lazy from sdp_hook.backtest import reader_trial
+lazy from sdp_hook.backtest.evidence import local_changes, was_fitted_on
+lazy from sdp_hook.backtest.judging import run_backtest
+lazy from sdp_hook.backtest.predictions import predict
+lazy from sdp_hook.features.workspace import Workspace
+lazy from sdp_hook.reports import backtest_text, html, json
 
 app = command_app()
 
@@ -35,15 +42,6 @@ def backtest(
     answers: reading.Answers = None,
 ) -> None:
     """Replay this repository's past, and say whether to gate and how well it ranks."""
-    from dataclasses import replace
-
-    from sdp_hook.backtest import reader_trial
-    from sdp_hook.backtest.evidence import local_changes, was_fitted_on
-    from sdp_hook.backtest.judging import run_backtest
-    from sdp_hook.backtest.predictions import predict
-    from sdp_hook.features.workspace import Workspace
-    from sdp_hook.reports import backtest_text, html, json
-
     flags = reading.ReaderFlags(url, model_name, command, seconds, jobs, briefs, answers)
     # A reader in the environment alone must not turn an offline command into a bill.
     wants_reader = flags != reading.ReaderFlags() or reader_files is not None

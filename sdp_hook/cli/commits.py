@@ -11,6 +11,10 @@ from sdp_hook.cli import command_app, options, running
 from sdp_hook.report import EVERYTHING
 from sdp_hook.reports import render
 from sdp_hook.terminal import progress_bar, warn
+lazy from metrics_extractors.git.changes import lacks_parents
+lazy from metrics_extractors.source.encoding import as_text
+lazy from sdp_hook.api.many_commits import commits_in, commits_named, score_commits, touching
+lazy from sdp_hook.reports import commit_list
 
 app = command_app()
 
@@ -52,11 +56,6 @@ def commits(
     fail_on: options.FailOnOption = None,
 ) -> None:
     """Rank commits by their chance of needing a bug fix. Paths after -- narrow them."""
-    from metrics_extractors.git.changes import lacks_parents
-    from metrics_extractors.source.encoding import as_text
-    from sdp_hook.api.many_commits import commits_in, commits_named, score_commits, touching
-    from sdp_hook.reports import commit_list
-
     if stdin and revisions:
         raise UserError("give a range or --stdin, not both")
     repository = running.open_repository()

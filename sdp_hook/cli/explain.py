@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from sdp_hook.cli import command_app, options, running
+lazy from sdp_hook.api.request import Request
+lazy from sdp_hook.reports import explanation_text, json
 
 app = command_app()
 
@@ -23,9 +25,6 @@ def explain(
     model: options.Model = None,
 ) -> None:
     """Show all that is behind one file's score: of its change if it has one, else as it stands."""
-    from sdp_hook.api.request import Request
-    from sdp_hook.reports import explanation_text, json
-
     request = Request.of_work(staged, commit, base, head)
     with running.open_scorer(model=model) as scorer:
         explanation = scorer.explain(request, *scorer.repository.paths_of([path]))

@@ -7,6 +7,10 @@ import typer
 from metrics_extractors.errors import UserError, needs_extra
 from sdp_hook.cli import command_app, options, running
 from sdp_hook.terminal import inert, warn
+lazy from metrics_extractors.git.changes import pending_parents
+lazy from sdp_hook.features.workspace import Workspace
+lazy from sdp_hook.integrations.git_hook import HookOwnedError, install_hook, uninstall_hook
+lazy from sdp_hook.integrations.pre_commit import is_gate
 
 app = command_app()
 
@@ -14,10 +18,6 @@ app = command_app()
 @app.command()
 def install(fail_on: options.FailOnOption = None) -> None:
     """Add the git hook, keeping any hook that is there, and index the history."""
-    from sdp_hook.features.workspace import Workspace
-    from sdp_hook.integrations.git_hook import HookOwnedError, install_hook
-    from sdp_hook.integrations.pre_commit import is_gate
-
     with Workspace(running.open_repository()) as workspace:
         try:
             done = install_hook(workspace.repository, fail_on, is_gate=is_gate(workspace, fail_on))
@@ -33,8 +33,6 @@ def install(fail_on: options.FailOnOption = None) -> None:
 
 
 def _warm_caches() -> None:
-    from metrics_extractors.git.changes import pending_parents
-
     with running.open_scorer() as scorer:
         parents, workspace = pending_parents(scorer.repository), scorer.workspace
         if history := workspace.history(parents, workspace.settings_tree):
@@ -44,8 +42,6 @@ def _warm_caches() -> None:
 @app.command()
 def uninstall() -> None:
     """Remove the git hook, and leave any other as it was before."""
-    from sdp_hook.integrations.git_hook import uninstall_hook
-
     print(*map(inert, uninstall_hook(running.open_repository())), sep="\n")
 
 

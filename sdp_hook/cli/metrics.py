@@ -7,6 +7,10 @@ import typer
 
 from sdp_hook.cli import command_app, options, running
 from sdp_hook.terminal import progress_bar, warn
+lazy from sdp_hook.features import raw_metrics
+lazy from sdp_hook.features.files_on_disk import find_sources
+lazy from sdp_hook.reports.csv import as_csv
+lazy from sdp_hook.reports.json import as_json
 
 app = command_app()
 
@@ -28,11 +32,6 @@ def metrics(
     output: options.Output = None,
 ) -> None:
     """Print raw metrics: NASA's for functions, PROMISE's for classes, or a summary of files."""
-    from sdp_hook.features import raw_metrics
-    from sdp_hook.features.files_on_disk import find_sources
-    from sdp_hook.reports.csv import as_csv
-    from sdp_hook.reports.json import as_json
-
     build = {
         "function": raw_metrics.function_table,
         "class": raw_metrics.class_table,

@@ -11,6 +11,17 @@ from sdp_hook.cli import command_app, options
 from sdp_hook.cli.running import project_root
 from sdp_hook.reports.escaping import json_text, plain
 from sdp_hook.terminal import warn
+lazy from sdp_hook.integrations.store import inventory
+lazy from sdp_hook.integrations.store.address import open_store
+lazy from sdp_hook.integrations.store.transfer import (
+    checksums,
+    install_models,
+    pull_models,
+    push_models,
+)
+lazy from sdp_hook.integrations.store.versions import all_versions, latest_version
+lazy from sdp_hook.predictors import catalog
+lazy from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
 
 _URL_HELP = "A folder, s3://BUCKET/PATH or, for reading, an https:// URL."
 _StoreUrl = Annotated[str, typer.Argument(metavar="URL", help=_URL_HELP)]
@@ -29,10 +40,6 @@ def list_models(
     model: options.Model = None,
 ) -> None:
     """Say which file is in use for each kind of model, or list a store's versions."""
-    from sdp_hook.integrations.store import inventory
-    from sdp_hook.integrations.store.address import open_store
-    from sdp_hook.integrations.store.versions import all_versions
-
     in_use = inventory.models_in_use(model, project_root())
     if url is not None:
         _print(inventory.version_table(all_versions(open_store(url)), in_use))
@@ -54,8 +61,6 @@ def show(
     ] = "text",
 ) -> None:
     """Print a model's card: what it was trained on, and how well it did."""
-    from sdp_hook.integrations.store import inventory
-
     in_use = inventory.models_in_use(model, project_root())
     chosen = [inventory.choose(in_use, kind)] if kind else list(in_use.values())
     if format_name == "json":
@@ -73,11 +78,6 @@ def push(
     ] = None,
 ) -> None:
     """Add a set of models to a store, as its latest version."""
-    from sdp_hook.integrations.store.address import open_store
-    from sdp_hook.integrations.store.transfer import checksums, push_models
-    from sdp_hook.integrations.store.versions import latest_version
-    from sdp_hook.predictors import catalog
-
     store = open_store(url, writing=True)
     own = catalog.local_overrides(model, None if model else project_root())
     before = latest_version(store)
@@ -106,9 +106,6 @@ def pull(
     ] = None,
 ) -> None:
     """Fetch a version from a store, check it, and only then put it in place."""
-    from sdp_hook.integrations.store.transfer import install_models, pull_models
-    from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
-
     pulled = pull_models(url, version)
     folder, number = out or project_root() / REPOSITORY_FOLDER, pulled.version.number
     others = install_models(pulled, folder)

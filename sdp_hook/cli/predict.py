@@ -7,6 +7,12 @@ import typer
 
 from metrics_extractors.errors import UserError, needs_extra
 from sdp_hook.cli import command_app, options, running
+lazy from sdp_hook.integrations.store.records import table_records
+lazy from sdp_hook.predictors.catalog import local_overrides
+lazy from sdp_hook.reports.csv import as_csv
+lazy from sdp_hook.reports.escaping import json_text
+lazy from sdp_hook.training.tables.predicting import flat_row, score_table
+lazy from sdp_hook.training.tables.table import read_table
 
 app = command_app()
 
@@ -26,12 +32,6 @@ def predict(
     record: options.Record = None,
 ) -> None:
     """Score a table of metrics: faults for classes, a verdict for functions."""
-    from sdp_hook.predictors.catalog import local_overrides
-    from sdp_hook.reports.csv import as_csv
-    from sdp_hook.reports.escaping import json_text
-    from sdp_hook.training.tables.predicting import flat_row, score_table
-    from sdp_hook.training.tables.table import read_table
-
     if output and output.exists() and table.exists() and output.samefile(table):
         raise UserError(f"--output would overwrite the table {table}; name another file")
     with needs_extra("train"):  # for xlsx only
@@ -44,10 +44,7 @@ def predict(
     else:
         flat = list(map(flat_row, predictions))
         running.emit(as_csv(list(flat[0]), (row.values() for row in flat)), output)
-    if record is not None:
-        from sdp_hook.integrations.store.records import table_records
-
-        if not running.try_recording(
-            record, lambda: table_records(rows, predictions, overrides, root)
-        ):
-            raise typer.Exit(2)
+    if record is not None and not running.try_recording(
+        record, lambda: table_records(rows, predictions, overrides, root)
+    ):
+        raise typer.Exit(2)

@@ -5,15 +5,17 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from metrics_extractors.errors import UserError
-
-if TYPE_CHECKING:
-    from sdp_hook.review.asking import AnswerSource
-    from sdp_hook.review.briefs import Brief
+lazy from sdp_hook.reports.escaping import json_text
+lazy from sdp_hook.review import asking
+lazy from sdp_hook.review.answers import MAX_FILE_BYTES, listed_answers
+lazy from sdp_hook.review.asking import AnswerSource, GivenAnswers
+lazy from sdp_hook.review.briefs import Brief
+lazy from sdp_hook.review.readers import choose_reader
 
 
 def _option(name: str, metavar: str | None, text: str, **limits: Any) -> Any:
@@ -61,9 +63,6 @@ class ReaderFlags:
 
     def source(self) -> AnswerSource | None:
         """None for --briefs. The environment stands in where no flag names a reader."""
-        from sdp_hook.review import asking
-        from sdp_hook.review.readers import choose_reader
-
         named = (self.url is not None, self.command is not None, bool(self.answers))
         if sum(named) > 1 or (self.briefs and self.answers):
             raise UserError("give only one of --reader-url, --reader-command, --briefs, --answers")
@@ -88,17 +87,12 @@ def _variable(name: str) -> str:
 
 
 def _given_answers(path: Path) -> AnswerSource:
-    from sdp_hook.review.answers import MAX_FILE_BYTES, listed_answers
-    from sdp_hook.review.asking import GivenAnswers
-
     name, file = ("stdin", sys.stdin.buffer) if str(path) == "-" else (str(path), path.open("rb"))
     with file:
         return GivenAnswers(name, listed_answers(file.read(MAX_FILE_BYTES + 1), name))
 
 
 def brief_lines(briefs: Iterable[Brief]) -> str:
-    from sdp_hook.reports.escaping import json_text
-
     return "".join(
         json_text({"id": b.id, "path": b.path, "prompt": b.prompt}) + "\n" for b in briefs
     )

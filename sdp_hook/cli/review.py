@@ -6,6 +6,8 @@ import typer
 
 from sdp_hook.cli import command_app, options, reading, running
 from sdp_hook.terminal import warn
+lazy from sdp_hook.api.request import Request
+lazy from sdp_hook.review.reviewing import DEFAULT_BUDGET, BriefedChange
 
 app = command_app()
 
@@ -42,9 +44,6 @@ def review(
     answers: reading.Answers = None,
 ) -> None:
     """Have a language model of your choice read a change, and say what is wrong."""
-    from sdp_hook.api.request import Request
-    from sdp_hook.review.reviewing import DEFAULT_BUDGET, BriefedChange
-
     request = Request(worktree, commit, base, head)
     source = reading.ReaderFlags(url, model_name, command, seconds, jobs, briefs, answers).source()
     with running.open_scorer(

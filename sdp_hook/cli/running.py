@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from metrics_extractors.errors import UserError, describe_failure
 from metrics_extractors.git.repository import GitMissing, NotARepositoryError, Repository
@@ -18,10 +17,12 @@ from sdp_hook.reports import Format, render, text
 from sdp_hook.reports.summary import gate_cause
 from sdp_hook.scoring.gating import trips_gate
 from sdp_hook.terminal import progress_bar, wants_colour, warn
-
-if TYPE_CHECKING:
-    from sdp_hook.api.scorer import Scorer
-    from sdp_hook.integrations.store.records import RecordRow, RecordTables
+lazy from metrics_extractors.history.index import IndexIncomplete
+lazy from sdp_hook.api.scorer import Scorer
+lazy from sdp_hook.features.workspace import Workspace
+lazy from sdp_hook.integrations import hook_guard, pre_commit
+lazy from sdp_hook.integrations.store.address import TRANSFER_SECONDS, open_store
+lazy from sdp_hook.integrations.store.records import RecordRow, RecordTables, report_records, submit
 
 _HOOK_UPLOAD_SECONDS = 5.0  # someone is waiting for their commit
 
@@ -47,9 +48,6 @@ def open_scorer(
     excerpts: bool = False,
     repository: Callable[[], Repository] = open_repository,
 ) -> Iterator[Scorer]:
-    from sdp_hook.api.scorer import Scorer
-    from sdp_hook.features.workspace import Workspace
-
     with progress_bar() as progress:
         workspace = Workspace(repository(), settings_from, progress)
         with Scorer(workspace, model=model, rank_by=rank_by, excerpts=excerpts) as scorer:
@@ -109,9 +107,6 @@ def try_recording(
     url: str, build: Callable[[], tuple[RecordTables, RecordRow]], *, hook: bool = False
 ) -> bool:
     """`--record URL` runs after the result is out, and can never take it away."""
-    from sdp_hook.integrations.store.address import TRANSFER_SECONDS, open_store
-    from sdp_hook.integrations.store.records import submit
-
     try:
         seconds = _HOOK_UPLOAD_SECONDS if hook else TRANSFER_SECONDS
         submit(open_store(url, writing=True, seconds=seconds), *build())
@@ -127,8 +122,6 @@ def record_and_gate(
     """The gate's verdict outranks a failure to record, which never stops a commit."""
     failed = False
     if url is not None:
-        from sdp_hook.integrations.store.records import report_records
-
         failed = not try_recording(url, lambda: report_records(scorer, report), hook=hook)
     apply_gate(report, fail_on)
     if failed and not hook:
@@ -152,8 +145,6 @@ def run_check(
     hook: bool = False,
     listed: bool = False,
 ) -> None:
-    from sdp_hook.integrations import hook_guard, pre_commit
-
     if hook and request == Request():
         request = pre_commit.hook_request()
     repository = in_background(open_repository)
@@ -181,8 +172,6 @@ def run_check(
         if format_name != "text" or (by and not hook):  # text names no file's owners
             report = scorer.with_groups(report, by, request)
     if any(notice.code == "indexing" for notice in report.notices):
-        from metrics_extractors.history.index import IndexIncomplete
-
         raise IndexIncomplete("the history is still being indexed; the next run goes on with it")
     if hook and format_name == "text":
         colour = not output and wants_colour(sys.stdout)

@@ -9,6 +9,9 @@ import typer
 from metrics_extractors.git.repository import Repository
 from sdp_hook.cli import command_app, options, running
 from sdp_hook.terminal import inert, warn
+lazy from sdp_hook.api.request import Request
+lazy from sdp_hook.reports.escaping import json_text
+lazy from sdp_hook.testing.likely import likely_tests
 
 app = command_app()
 
@@ -29,10 +32,6 @@ def tests(
     settings_from: options.SettingsFrom = None,
 ) -> None:
     """List the test files most likely to run a change, best first. It runs nothing."""
-    from sdp_hook.api.request import Request
-    from sdp_hook.reports.escaping import json_text
-    from sdp_hook.testing.likely import likely_tests
-
     request = Request(worktree, commit, base, head)
     with running.open_scorer(settings_from=settings_from) as scorer:
         repository = scorer.repository

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from metrics_extractors.git.changes import Change, read_commits
 from metrics_extractors.git.trees import Tree
@@ -34,10 +34,9 @@ from sdp_hook.scoring.model_set import Models
 from sdp_hook.scoring.risks import Assessment, assess, density, overall_risk
 from sdp_hook.settings import OWN_FILE, PROJECT_FILE
 from sdp_hook.wording import quotable
-
-if TYPE_CHECKING:
-    from sdp_hook.explanation.file_reports import Explainer
-    from sdp_hook.features.of_revision import Survey
+lazy from sdp_hook.explanation.file_reports import Explainer, standing_file_report
+lazy from sdp_hook.features.of_revision import Survey
+lazy from sdp_hook.testing.nearby import NearbyTests
 
 _GIVEN_TESTS = 30  # finding a test takes a search, so only the top of a scan gets one
 
@@ -67,7 +66,7 @@ class Assembler(NamedTuple):
         wanted = [(file, found) for file, found in assessed if is_wanted(file.edit.path)]
         files = [_scored(file, found, level, models) for file, found in wanted]
         first = {file.path for file in ranked(files, self._order)[: shown.rows]}
-        explainer = cache(lambda: self._explainer(change.tree, examined, models))
+        explainer = cache(lambda: Explainer(self.workspace, change.tree, examined, models))
         finder = CodeAlerts([file.edit for file in examined.files])
         alerts: list[Alert] = []
         for at, ((file, found), scored) in enumerate(zip(wanted, files, strict=True)):
@@ -95,9 +94,6 @@ class Assembler(NamedTuple):
     def of_revision(
         self, commit: str | None, surveyed: Survey, models: Models, *, factors: bool
     ) -> Report:
-        from sdp_hook.explanation.file_reports import standing_file_report
-        from sdp_hook.testing.nearby import NearbyTests
-
         model = models.variant(surveyed.moment)
         assessments = assess(
             model,
@@ -133,12 +129,6 @@ class Assembler(NamedTuple):
     @property
     def _order(self) -> RankBy:
         return self.rank_by or self.workspace.settings.rank_by
-
-    def _explainer(self, tree: Tree, examined: ExaminedChange, models: Models) -> Explainer:
-        """Imported late, since most hooks have nothing to explain."""
-        from sdp_hook.explanation.file_reports import Explainer
-
-        return Explainer(self.workspace, tree, examined, models)
 
     def _leveller(self, model: RiskModel, peaks: Sequence[float], *, scan: bool) -> _Leveller:
         """A file without code to be wrong is low at any cut."""

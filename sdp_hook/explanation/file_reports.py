@@ -1,7 +1,6 @@
 """One file's part of a report, in words."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from metrics_extractors.git.trees import Tree
 from metrics_extractors.history.view import FileHistory
@@ -20,9 +19,7 @@ from sdp_hook.scoring.model_set import Models
 from sdp_hook.scoring.risks import Assessment, density
 from sdp_hook.testing.nearby import NearbyTests
 from sdp_hook.wording import quotable, quoted_line
-
-if TYPE_CHECKING:
-    from sdp_hook.features.of_revision import SurveyedFile
+lazy from sdp_hook.features.of_revision import SurveyedFile
 
 _LISTED_FIXES = 5
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +21,6 @@ from metrics_extractors.source.metrics_cache import keep_metrics, kept_metrics
 from metrics_extractors.source.skipping import UnmeasurableError
 from sdp_hook import __version__
 from sdp_hook.parallel import batches, jobs_for, started
-
-Result = TypeVar("Result")
 
 NO_FUNCTION = -1
 _SPACES = b" \t\r\f\v"
@@ -146,7 +144,7 @@ class Measurer:
     def code(self, version: Version) -> Code:
         return self._known(version) or self._adopt(version, self._measure(version))
 
-    def ahead(
+    def ahead[Result](
         self,
         versions: Iterable[Version],
         chores: Sequence[Callable[[], Result]],

@@ -25,6 +25,7 @@ from sdp_hook.settings import (
     holds_settings,
     load_settings,
 )
+lazy from sdp_hook.features.bug_ids import read_bug_ids
 
 _SEARCHED_FOLDERS = 200
 
@@ -141,6 +142,4 @@ class Workspace:
             return []
         if (content := self.reader.read_path(self.settings_tree, path)) is None:
             raise SettingsError(f"the bug-ids file {path} is missing; add it or drop the setting")
-        from sdp_hook.features.bug_ids import read_bug_ids
-
         return read_bug_ids(content, path)

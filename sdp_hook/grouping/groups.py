@@ -14,6 +14,7 @@ from sdp_hook.predictors.risk import any_faulty
 from sdp_hook.report import FileReport, Group, GroupBy, Remark, Report, Spot, Totals
 from sdp_hook.scoring.gating import overall_level
 from sdp_hook.wording import some_of
+lazy from sdp_hook.grouping.packages import Packages
 
 _RISKIEST = 3
 
@@ -67,7 +68,6 @@ def _by_owner(owners: CodeOwners | None) -> _Labeller:
 
 def _by_package(workspace: Workspace, report: Report, tree: Tree) -> tuple[_Labeller, _Labeller]:
     """For the files that are there, and for those that were removed, perhaps with their package."""
-    from sdp_hook.grouping.packages import Packages
 
     def packages_of(tree: Tree) -> _Labeller:
         files = tree_files(workspace.repository, tree)

@@ -17,9 +17,16 @@ from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import NoReturn, Protocol
+lazy import fcntl
+lazy import subprocess
+lazy import tempfile
 
 from metrics_extractors.errors import UserError, describe_failure
 from sdp_hook.terminal import warn
+lazy from metrics_extractors.git.repository import Repository
+lazy from metrics_extractors.git.trees import Tree, TreeReader
+lazy from metrics_extractors.source.encoding import normalise
+lazy from sdp_hook.settings import OWN_FILE, PROJECT_FILE, load_settings
 
 _STARTED = time.monotonic()
 _LIMIT_SECONDS = 5.0
@@ -158,8 +165,6 @@ class _Forked:
     @classmethod
     def start(cls) -> _Forked | None:
         """Returns twice: None in the worker."""
-        import fcntl
-
         global _facts
         _facts = mmap.mmap(-1, len(Fact))
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if ignored, there would be no exit status
@@ -199,9 +204,6 @@ class _Spawned:
     """Where there is no fork. Its standard input is the file that backs the shared memory."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
-        import subprocess
-        import tempfile
-
         global _facts
         with tempfile.TemporaryFile(buffering=0) as file:
             file.write(bytes(len(Fact)))
@@ -213,15 +215,11 @@ class _Spawned:
             )
 
     def has_ended(self, seconds: float | None) -> bool:
-        import subprocess
-
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(seconds)
         return self._process.returncode is not None
 
     def stop(self) -> int:
-        import subprocess
-
         if self._process.poll() is None and sys.platform == "win32":
             # By its full path, since a bare name is looked up in the repository first.
             program = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
@@ -234,9 +232,6 @@ class _Spawned:
 
 def asks_for_gate(read: Callable[[str], bytes | None]) -> bool:
     """Whether the settings set `fail-on` for any path, even if they are otherwise unreadable."""
-    from metrics_extractors.source.encoding import normalise
-    from sdp_hook.settings import OWN_FILE, PROJECT_FILE, load_settings
-
     with suppress(UserError):
         settings = load_settings(read)
         levels = {settings.fail_on, *(override.fail_on for override in settings.overrides)}
@@ -267,9 +262,6 @@ def _looks_like_gate(arguments: Sequence[str], start: Path) -> bool:
         start = (start / words[1]).resolve() if words[0] == "-C" else start
         if revision := value_of("--settings-from"):
             with suppress(UserError):
-                from metrics_extractors.git.repository import Repository
-                from metrics_extractors.git.trees import Tree, TreeReader
-
                 repository = Repository(start, in_progress=True)
                 tree = Tree(repository.commit_id(revision))
                 with TreeReader(repository) as reader:

@@ -5,16 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from metrics_extractors.git.changes import Change
 from sdp_hook.api.request import Request
 from sdp_hook.integrations.hook_guard import Fact, asks_for_gate, indexing_seconds, tell
 from sdp_hook.parallel import spawn_no_workers
 from sdp_hook.report import FailOn
-
-if TYPE_CHECKING:
-    from sdp_hook.features.workspace import Workspace
+lazy from sdp_hook.features.workspace import Workspace
 
 ChangeReader = Callable[[], Change]  # waits for the change that git is reading
 

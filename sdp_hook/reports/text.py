@@ -4,6 +4,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+lazy import typer
+
 from metrics_extractors.source.skipping import Skip
 from sdp_hook.report import FailOn, FileReport, Report, Shown
 from sdp_hook.reports.summary import (
@@ -19,6 +21,7 @@ from sdp_hook.reports.summary import (
 from sdp_hook.scoring.gating import gate_stops, is_notable
 from sdp_hook.terminal import inert
 from sdp_hook.wording import count, more, percent
+lazy from sdp_hook.reports.group_text import summary_lines
 
 _CHANGE_ROWS = 5
 _SCAN_ROWS = 15
@@ -51,8 +54,6 @@ def render(report: Report, top: int | None = None, *, colour: bool = False) -> s
         shown += tuple(f for f in report.files[len(shown) :] if f.concerns or f.level == "high")
     if not (report.by or report.since):
         return _details(report, shown, colour)
-    from sdp_hook.reports.group_text import summary_lines
-
     summary = [
         _style(inert(text), colour, **_TONES.get(tone, {}))
         for text, tone in summary_lines(report, top)
@@ -118,8 +119,6 @@ def _default_rows(report: Report) -> int:
 def _style(text: str, colour: bool, **style: bool | str) -> str:
     if not (colour and style):
         return text
-    import typer
-
     return typer.style(text, **style)  # type: ignore[arg-type]
 
 

@@ -10,16 +10,16 @@ import shutil
 import signal
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
+
+lazy import openai
+lazy from openai import APIStatusError, AsyncOpenAI
 
 from metrics_extractors.disk import scratch_folder
 from metrics_extractors.errors import UserError, needs_extra
 from metrics_extractors.git.repository import REPOSITORY_VARIABLES
 from sdp_hook.review.answers import SCHEMA
-
-if TYPE_CHECKING:
-    from openai import APIStatusError, AsyncOpenAI
 
 _MAX_REPLY_BYTES = 1 << 20
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -111,8 +111,6 @@ class ServerReader:
 
     def _connect(self) -> AsyncOpenAI:
         """Nothing that the environment holds for OpenAI goes to this server."""
-        import openai
-
         # The code goes where the user said: not on by a redirect, nor off the machine by a proxy.
         http = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not self._is_local)
         names = [name for name in os.environ if name.startswith("OPENAI_")]
@@ -128,8 +126,6 @@ class ServerReader:
             os.environ |= ambient
 
     async def ask(self, prompt: str) -> Reply:
-        import openai
-
         try:
             try:
                 return await self._complete(prompt, options := self._options)

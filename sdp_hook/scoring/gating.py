@@ -1,11 +1,9 @@
 """The order of a report's files, its level, and whether it trips a gate."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sdp_hook.report import LEVELS, Alert, FailOn, FileReport, Level, RankBy, Report, Skipped
-
-Part = TypeVar("Part", FileReport, Alert, Skipped)
 
 _MEASURES: dict[RankBy, Callable[[FileReport], float]] = {
     "risk": lambda file: file.best_risk,
@@ -45,7 +43,9 @@ class Stops(NamedTuple):
 def gate_stops(report: Report, fail_on: FailOn | None) -> Stops:
     """`fail_on` is the flag: None leaves it to the settings, and "never" opens every gate."""
 
-    def gated(parts: Iterable[Part]) -> list[tuple[Part, FailOn]]:
+    def gated[Part: (FileReport, Alert, Skipped)](
+        parts: Iterable[Part],
+    ) -> list[tuple[Part, FailOn]]:
         usual = fail_on or report.gates.usual
         found: list[tuple[Part, FailOn]] = []
         for part in () if fail_on == "never" else parts:

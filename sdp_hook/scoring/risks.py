@@ -27,8 +27,7 @@ def risks(model: RiskModel, contributions: Floats, test: ArrayLike, inert: Array
 
 def only_deletes(removed: ArrayLike, test: ArrayLike, inert: ArrayLike) -> NDArray[np.bool_]:
     """Changes to source files that remove code and write none. They have curves of their own."""
-    deletes: NDArray[np.bool_] = np.logical_and(removed, inert) & np.logical_not(test)
-    return deletes
+    return np.asarray(removed, bool) & np.asarray(inert, bool) & ~np.asarray(test, bool)
 
 
 def assess(

@@ -157,7 +157,7 @@ class Suite:
     def rank(self, target: Target) -> list[tuple[float, RelatedTest]]:
         """Each test with its share of the likelihood, largest first."""
         signs, candidates, reasons = self.evidence(target)
-        odds = np.exp(sum(WEIGHTS[name] * signs[name][candidates] for name in WEIGHTS))
+        odds = np.exp(np.asarray(sum(WEIGHTS[name] * signs[name][candidates] for name in WEIGHTS)))
         tests = [RelatedTest(self.paths[file], reasons[file]) for file in candidates]
         shares = (odds / odds.sum()).tolist()
         return sorted(zip(shares, tests, strict=True), key=lambda pair: (-pair[0], pair[1]))
@@ -300,7 +300,7 @@ class Suite:
         units = units[is_kin[mentions.file_of[units]]]
         files = mentions.file_of[units]
         defined = mentions.counts(DEFINES + callee.name) * is_kin
-        rivals = max(defined.sum(), 1)
+        rivals = max(int(defined.sum()), 1)
         knows = mentions.counts(IMPORTS + module_of(self.paths[home])) > 0
         if callee.owner:
             knows |= mentions.counts(callee.owner) > 0

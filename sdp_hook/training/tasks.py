@@ -2,12 +2,11 @@
 
 import operator
 from collections.abc import Hashable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from sdp_hook.parallel import run_in_order
 from sdp_hook.terminal import progress_bar
 
-Key = TypeVar("Key", bound=Hashable)
 Task = tuple[Any, ...]  # a module-level function, then its arguments
 
 

@@ -62,7 +62,7 @@ class Analysis:
 
     def lines_at(self, offsets: ArrayLike) -> Ints:
         """The numbers, from 1, of the lines that hold these bytes."""
-        return self.starts.searchsorted(np.asarray(offsets), "right")
+        return self.starts.searchsorted(np.asarray(offsets, np.int64), "right")
 
     def metrics(self, language: str, tables: WantedTables = WantedTables.BOTH) -> SourceMetrics:
         depth = flow.nesting(self.tree, self.outline)

@@ -4,6 +4,10 @@ import re
 from functools import cache
 from threading import Lock
 from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
+
+lazy import lizard
+lazy from lizard_languages import languages
 
 from metrics_extractors.source.metrics.nasa import FunctionCounts, count_table
 from metrics_extractors.source.metrics.plain_tokens import PlainTokens, TokenCounts
@@ -121,11 +125,6 @@ def find_functions(text: bytes, language: str, lines: int) -> tuple[list[Functio
         return [], False
     if len(text) > _MOST_BYTES:
         return [], True
-    from concurrent.futures import ThreadPoolExecutor
-
-    import lizard
-    from lizard_languages import languages
-
     readers = (r for r in languages() if language in map(str.lower, r.language_names))
     reader_class = next(readers, None)
     if reader_class is None or text.count(b"{") - text.count(b"}") > _MOST_UNCLOSED:
@@ -151,8 +150,6 @@ def _closed(code: str, language: str) -> str:
 
 
 def _read(reader: Any, code: str) -> None:
-    import lizard
-
     tokens = reader.generate_tokens(code)
     for processor in lizard.get_extensions([]):
         tokens = processor(tokens, reader)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from metrics_extractors.source.metrics.promise import Call
 from metrics_extractors.source.syntax import roles
 from metrics_extractors.source.syntax.scopes import Outline
 from metrics_extractors.source.syntax.tree import Ints, Mask, SyntaxTree, has_role
-
-T = TypeVar("T")
 
 _LITERALS = roles.STRING | roles.NUMBER | roles.NULL | roles.SELF
 _NONE: frozenset[Any] = frozenset()  # shared, since even an empty set is large
@@ -85,6 +83,6 @@ class References:
         words = words[self.owner[words].argsort(kind="stable")]
         return self._split(self.tree.spell(words), self.owner[words])
 
-    def _split(self, items: Sequence[T], owners: Ints) -> list[Set[T]]:
+    def _split[T](self, items: Sequence[T], owners: Ints) -> list[Set[T]]:
         edges = pairwise(owners.searchsorted(np.arange(self._scopes + 1)).tolist())
         return [set(items[start:stop]) if start < stop else _NONE for start, stop in edges]

@@ -79,7 +79,7 @@ def _imported(statement: str) -> Iterator[tuple[str, Mention]]:
 
 
 def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
+    return sum(takewhile(bool, map(eq, one, other, strict=False)))
 
 
 def _names_class(path: Mention) -> bool:

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self, TypeVar, get_args
+from typing import Self, get_args
 
 from metrics_extractors.errors import UserError
 from metrics_extractors.git.repository import Repository
@@ -17,8 +17,7 @@ from sdp_hook.review.asking import Asker
 from sdp_hook.review.readers import choose_reader
 from sdp_hook.review.reviewing import DEFAULT_BUDGET
 from sdp_hook.scoring.model_set import tree_overrides
-
-Choice = TypeVar("Choice", bound=str)
+lazy from sdp_hook.integrations.store.transfer import pull_models
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +95,6 @@ def chosen_models(source: str, repository: Repository, trusted: str) -> Override
     if not source:
         return None
     if "://" in source:
-        from sdp_hook.integrations.store.transfer import pull_models
-
         return pull_models(source).files
     folder = posixpath.normpath(source.replace("\\", "/"))
     with TreeReader(repository) as reader:

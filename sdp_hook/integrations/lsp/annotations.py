@@ -181,7 +181,7 @@ def _measures(metrics: SourceMetrics, index: int, file: FileReport | None) -> It
         facts = metrics.line_facts[function.line - 1 : function.end_line]
         volume = metrics.function_table[index, NASA_COLUMNS.index("halstead_volume")]
         yield f"nesting {facts[:, LineFact.DEPTH].max(initial=0)}"
-        yield count(facts[:, LineFact.CALLS].sum(), "call")
+        yield count(int(facts[:, LineFact.CALLS].sum()), "call")
         yield f"Halstead volume {volume:,.0f}"
 
 

@@ -17,7 +17,7 @@ from sdp_hook.integrations.lsp.publishing import Publisher
 from sdp_hook.parallel import spawn_no_workers
 
 RANKING = "sdpHook/ranking"
-_YOUNG_OBJECTS = 2_000  # Python's own threshold, from 3.13
+_YOUNG_OBJECTS = 2_000  # Python's own threshold
 
 
 class _Protocol(LanguageServerProtocol):

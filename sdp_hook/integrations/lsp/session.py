@@ -5,7 +5,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from metrics_extractors.git.repository import Repository
 from sdp_hook.integrations.lsp.buffers import Buffer
@@ -13,7 +12,6 @@ from sdp_hook.integrations.lsp.indexer import Indexer, Tally
 from sdp_hook.integrations.lsp.live_change import Outcome, Project
 
 _POLL_SECONDS = 1.0
-_Result = TypeVar("_Result")
 
 
 class Session:
@@ -50,7 +48,7 @@ class Session:
             self._on_outcome(self)
         return outcome
 
-    async def run(self, work: Callable[..., _Result], *args: object) -> _Result:
+    async def run[Result](self, work: Callable[..., Result], *args: object) -> Result:
         return await self._loop.run_in_executor(self._thread, work, *args)
 
     def close(self) -> None:

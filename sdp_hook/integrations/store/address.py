@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
+lazy from urllib.request import url2pathname
 
 from metrics_extractors.errors import needs_extra
 from sdp_hook.integrations.store import Store, StoreError
@@ -48,8 +49,6 @@ def without_secrets(url: str) -> str:
 
 
 def _file_url_path(url: str) -> Path:
-    from urllib.request import url2pathname
-
     return Path(url2pathname(re.sub(r"(?i)^file:(//localhost(?=/)|//)?", "", url)))
 
 

@@ -54,7 +54,7 @@ def _knots(values: Floats) -> Floats:
     """At quantiles of the values above the least, since most counts are mostly zero."""
     low = np.quantile(values, _QUANTILES[0])
     above = values[values > low]
-    upper = np.quantile(above, _QUANTILES[1:], method="lower") if len(above) else []
+    upper = np.quantile(above, _QUANTILES[1:], method="lower") if len(above) else above
     knots = np.unique(np.round([low, *upper], 4))
     unused = values.max() + 1 + np.arange(len(_QUANTILES) - len(knots))
     return np.concatenate([knots, unused])

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
+lazy import openpyxl
 
 from sdp_hook.listings import HEADER_ROWS, TableError, lines_of, split_table
 from sdp_hook.training.tables.cells import METRIC_KEYS, Cell, name_key
@@ -129,8 +130,6 @@ def _workbook_grid(path: Path, content: bytes) -> Grid:
 
 
 def _read_sheets(path: Path, content: bytes) -> dict[str, list[list[Cell]]]:
-    import openpyxl
-
     try:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
         if sum(member.file_size for member in members) > MAX_BYTES:
