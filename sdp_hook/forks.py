@@ -26,7 +26,8 @@ class Forks[Result](ExitStack):
     def start(self, count: int) -> None:
         count = min(count, len(self._tasks))
         with suppress(OSError):  # without room for more processes, fewer will do
-            self._counter = self.enter_context(tempfile.TemporaryFile()).fileno()
+            file = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115 - this is a stack
+            self._counter = file.fileno()
             os.lseek(self._counter, count, os.SEEK_SET)
             for first in range(count):
                 self._fork(first)

@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 from functools import partial
+from typing import NoReturn
 lazy from glob import glob
 
 lazy import typer
@@ -14,9 +15,8 @@ lazy import typer
 from metrics_extractors.errors import describe_failure
 from sdp_hook.parallel import own_the_process
 from sdp_hook.terminal import prepare_streams, warn
-lazy from sdp_hook.api.request import Request
 lazy from sdp_hook.cli.root import app
-lazy from sdp_hook.cli.running import run_check
+lazy from sdp_hook.cli.shortcut import usual_check
 lazy from sdp_hook.integrations.hook_guard import run_guarded
 
 
@@ -34,21 +34,18 @@ def expand_wildcards(arguments: list[str]) -> list[str]:
     return [match for argument in arguments for match in matches(argument) or [argument]]
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str]) -> NoReturn:
+    # Given its arguments, Typer does not expand them.
+    arguments = expand_wildcards(arguments) if os.name == "nt" else arguments
     try:
-        # Given its arguments, Typer does not expand them.
-        app(expand_wildcards(arguments) if os.name == "nt" else arguments, prog_name="sdp-hook")
+        if arguments[:1] == ["check"] and (check := usual_check(arguments[1:])):
+            check()
+        else:
+            app(arguments, prog_name="sdp-hook")
+    except KeyboardInterrupt:
+        sys.exit(130)
     finally:
         gc.freeze()  # spares the interpreter's last collections
-
-
-def _run_hook(arguments: list[str]) -> None:
-    """Git's and pre-commit's calls have no option to parse, and Typer is a sixth of their time."""
-    listed = arguments[:3] == ["check", "--hook", "--listed"]
-    paths = arguments[3:]
-    if arguments != ["check", "--hook"] and not (listed and all(p[:1] != "-" for p in paths)):
-        return _run(arguments)
-    run_check(Request(), paths, hook=True, listed=listed)
     sys.exit(0)
 
 
@@ -57,7 +54,7 @@ def main() -> None:
     own_the_process()
     arguments = sys.argv[1:]
     if "check" in arguments and "--hook" in arguments[: [*arguments, "--"].index("--")]:
-        run_guarded(partial(_run_hook, arguments), arguments)
+        run_guarded(partial(_run, arguments), arguments)
     try:
         _run(arguments)
     except Exception as error:

@@ -1,6 +1,6 @@
 """What commands do with their options: open a repository, check a change, print and gate.
 
-None of it needs Typer, which the plain hook does not wait for.
+None of it needs Typer, which the usual `check` does not wait for.
 """
 
 import sys

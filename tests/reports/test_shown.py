@@ -91,7 +91,7 @@ def test_the_hook_parses_no_test_but_other_reports_score_them(repo, monkeypatch)
     assert len(repo.report("check", "--hook")["files"]) == 2
 
 
-@pytest.mark.parametrize("listed", [(), ("--listed", "a.py")])
+@pytest.mark.parametrize("listed", [(), ("--listed", "--fail-on", "high", "a.py")])
 def test_a_hook_with_nothing_to_say_loads_little(repo, listed):
     repo.commit({"a.py": SMALL})
     repo.stage({"a.py": SMALL + "x = 1\n"})
