@@ -5,6 +5,7 @@ import pickle
 import select
 import signal
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO, NoReturn
@@ -68,7 +69,10 @@ class Forks[Result](ExitStack):
             # Until the fork is in `_serve`, a signal would unwind this process's work there too.
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
             try:
-                if not (process := os.fork()):
+                # The only other threads listen to git, and hold no lock that a fork needs.
+                with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                    process = os.fork()
+                if not process:
                     self._serve(first, outlet)
                 self.callback(_end, process)
             finally:

@@ -32,7 +32,8 @@ def placed_paths(tables: Tables, visible: NDArray[np.bool_]) -> Numbers:
     paths = np.concatenate([np.asarray(tables.change_path), np.asarray(tables.rename_source)[::-1]])
     merges = np.asarray(tables.relocated_by)
     seen = np.flatnonzero(visible[merges])
-    seen = seen[np.argsort(np.asarray(tables.order)[merges[seen]], kind="stable")]
+    places: Numbers = np.asarray(tables.order).take(merges.take(seen))
+    seen = seen[np.argsort(places, kind="stable")]
     paths.put(np.asarray(tables.relocated_row)[seen], np.asarray(tables.relocated_to)[seen])
     return paths
 
@@ -43,7 +44,8 @@ def list_events(tables: Tables, rank: Numbers, path: Numbers, sources: Numbers) 
     kind = np.asarray(tables.change_kind)
     rows = np.flatnonzero(kind != EDITED)
     was_left = np.zeros(len(tables.paths), np.bool_)
-    was_left[sources] = was_left[path[rows[kind[rows] == DELETED]]] = True
+    deleted: Numbers = rows[kind[rows] == DELETED]
+    was_left[sources] = was_left[path.take(deleted)] = True
     rows = rows[was_left[path[rows]]]
     commits = np.concatenate([commit[rows], commit[renames]])
     codes = _code(np.concatenate([path[rows], sources]), rank[commits])

@@ -218,7 +218,7 @@ class History:
         (current,) = self._current_paths([path]).tolist()
         former = self.lineage.former_paths(current)
         rows = np.concatenate([np.flatnonzero(self._row_path == number) for number in former])
-        rows = rows[self.visible[self._row_commit[rows]]]
+        rows = rows[self.visible.take(self._row_commit.take(rows))]
         rows = rows[self._destinations(rows) == current]
         return np.asarray(rows[np.argsort(-self._ranks(rows))])
 
@@ -227,7 +227,7 @@ class History:
         return self.lineage.current_paths(np.array(numbers, np.intp))
 
     def _ranks(self, rows: Numbers) -> Numbers:
-        return np.asarray(self._order.rank[self._row_commit[rows]])
+        return np.asarray(self._order.rank.take(self._row_commit.take(rows)))
 
     def _destinations(self, rows: Numbers) -> Numbers:
         return self.lineage.current_paths(self._row_path[rows], self._ranks(rows))

@@ -116,7 +116,8 @@ def run_guarded(command: Callable[[], object], arguments: Sequence[str]) -> NoRe
     if status <= 2:  # an interrupted worker has no verdict
         tell(Fact.STATUS, status)
     # Taking the interpreter apart takes longer than a small parse, and only joblib needs it.
-    if hasattr(os, "fork") and "joblib" not in sys.modules:
+    # The git hook's launcher must see a refusal, to tell it from a Python that cannot start.
+    if not status and hasattr(os, "fork") and "joblib" not in sys.modules:
         for stream in (sys.stdout, sys.stderr):
             with suppress(Exception):
                 stream.flush()

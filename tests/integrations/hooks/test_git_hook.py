@@ -56,7 +56,18 @@ def test_only_a_gate_stops_a_commit(hooked):
     hooked.stage({".sdp-hook/models/risk.sdpm": None})
     status, output = commit(hooked)
     assert status == 1
-    assert "fail-on is high" in output
+    assert output.endswith("fail-on is high\n")
+
+
+def test_a_gate_holds_where_only_sdp_hook_can_read_its_settings(hooked):
+    hooked.stage({"c.py": RISKY, ".sdp-hook.toml": 'fail-on = "high"'.encode("utf-16")})
+    assert commit(hooked)[0] == 1
+
+
+def test_warnings_as_errors_do_not_fail_the_hook(hooked, monkeypatch):
+    monkeypatch.setenv("PYTHONWARNINGS", "error")
+    hooked.stage({"c.py": RISKY, "d.py": module(30)})
+    assert "a close look" in commit(hooked)[1]
 
 
 @pytest.mark.parametrize(
