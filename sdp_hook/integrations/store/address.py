@@ -49,7 +49,10 @@ def without_secrets(url: str) -> str:
 
 
 def _file_url_path(url: str) -> Path:
-    return Path(url2pathname(re.sub(r"(?i)^file:(//localhost(?=/)|//)?", "", url)))
+    """All of it is the path: `url2pathname` would take a host, a query and a fragment from it."""
+    path = re.sub(r"(?i)^file:(//localhost(?=/)|//)?", "", url)
+    path = path.replace("?", "%3F").replace("#", "%23")
+    return Path(url2pathname(f"//{path}" if path.startswith("/") else path))
 
 
 def _checked_parts(url: str, name: str) -> SplitResult:

@@ -119,3 +119,11 @@ def test_a_file_in_place_of_the_folder_is_kept(tmp_path):
     with pytest.raises(StoreError, match="cannot write to"):
         open_store(str(tmp_path / "notes")).create("models/key", b"")
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+@pytest.mark.parametrize("start", ["file://", "file:", "file://localhost", "file:///"])
+@pytest.mark.parametrize("name", ["models#2", "which?", "a b"])
+def test_a_file_url_names_the_whole_folder(tmp_path, start, name):
+    (tmp_path / name).mkdir()
+    (tmp_path / name / "a").write_bytes(b"kept")
+    assert open_store(f"{start}{tmp_path}/{name.replace(' ', '%20')}").read("a", 10) == b"kept"
