@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 import numpy as np
 from numpy.typing import NDArray
 
-type Column = "array[int] | bytearray"
+type Column = array[int] | bytearray
 
 # What a commit did to a file. MOVED is a rename that left the content alone.
 EDITED, ADDED, DELETED, RENAMED, MOVED = range(5)

@@ -32,6 +32,7 @@ def placed_paths(tables: Tables, visible: NDArray[np.bool_]) -> Numbers:
     paths = np.concatenate([np.asarray(tables.change_path), np.asarray(tables.rename_source)[::-1]])
     merges = np.asarray(tables.relocated_by)
     seen = np.flatnonzero(visible[merges])
+    # Nested subscripts in place of `take`, here and below, cost mypy over a minute.
     places: Numbers = np.asarray(tables.order).take(merges.take(seen))
     seen = seen[np.argsort(places, kind="stable")]
     paths.put(np.asarray(tables.relocated_row)[seen], np.asarray(tables.relocated_to)[seen])

@@ -21,7 +21,6 @@ lazy from sdp_hook.integrations.store.transfer import (
 )
 lazy from sdp_hook.integrations.store.versions import all_versions, latest_version
 lazy from sdp_hook.predictors import catalog
-lazy from sdp_hook.predictors.catalog import REPOSITORY_FOLDER
 
 _URL_HELP = "A folder, s3://BUCKET/PATH or, for reading, an https:// URL."
 _StoreUrl = Annotated[str, typer.Argument(metavar="URL", help=_URL_HELP)]
@@ -107,7 +106,7 @@ def pull(
 ) -> None:
     """Fetch a version from a store, check it, and only then put it in place."""
     pulled = pull_models(url, version)
-    folder, number = out or project_root() / REPOSITORY_FOLDER, pulled.version.number
+    folder, number = out or project_root() / catalog.REPOSITORY_FOLDER, pulled.version.number
     others = install_models(pulled, folder)
     _print([f"Pulled version {number} into {folder}: {', '.join(pulled.files)}"])
     for name, removed in others.items():

@@ -13,7 +13,6 @@ from metrics_extractors.errors import UserError
 lazy from sdp_hook.reports.escaping import json_text
 lazy from sdp_hook.review import asking
 lazy from sdp_hook.review.answers import MAX_FILE_BYTES, listed_answers
-lazy from sdp_hook.review.asking import AnswerSource, GivenAnswers
 lazy from sdp_hook.review.briefs import Brief
 lazy from sdp_hook.review.readers import choose_reader
 
@@ -61,7 +60,7 @@ class ReaderFlags:
     briefs: bool = False
     answers: Path | None = None
 
-    def source(self) -> AnswerSource | None:
+    def source(self) -> asking.AnswerSource | None:
         """None for --briefs. The environment stands in where no flag names a reader."""
         named = (self.url is not None, self.command is not None, bool(self.answers))
         if sum(named) > 1 or (self.briefs and self.answers):
@@ -86,10 +85,10 @@ def _variable(name: str) -> str:
     return os.environ.get(f"SDP_HOOK_READER_{name}", "").strip()
 
 
-def _given_answers(path: Path) -> AnswerSource:
+def _given_answers(path: Path) -> asking.AnswerSource:
     name, file = ("stdin", sys.stdin.buffer) if str(path) == "-" else (str(path), path.open("rb"))
     with file:
-        return GivenAnswers(name, listed_answers(file.read(MAX_FILE_BYTES + 1), name))
+        return asking.GivenAnswers(name, listed_answers(file.read(MAX_FILE_BYTES + 1), name))
 
 
 def brief_lines(briefs: Iterable[Brief]) -> str:

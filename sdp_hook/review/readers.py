@@ -14,7 +14,6 @@ from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 lazy import openai
-lazy from openai import APIStatusError, AsyncOpenAI
 
 from metrics_extractors.disk import scratch_folder
 from metrics_extractors.errors import UserError, needs_extra
@@ -107,9 +106,9 @@ class ServerReader:
         self.identity = f"{self._url} {model}"
         self._model, self._key, self._is_local = model, key, address.hostname in _LOOPBACK
         self._options = _EXACTING
-        self._client: AsyncOpenAI | None = None
+        self._client: openai.AsyncOpenAI | None = None
 
-    def _connect(self) -> AsyncOpenAI:
+    def _connect(self) -> openai.AsyncOpenAI:
         """Nothing that the environment holds for OpenAI goes to this server."""
         # The code goes where the user said: not on by a redirect, nor off the machine by a proxy.
         http = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not self._is_local)
@@ -158,7 +157,7 @@ class ServerReader:
             self._client = None
 
 
-def _refusal(error: APIStatusError) -> NoAnswer:
+def _refusal(error: openai.APIStatusError) -> NoAnswer:
     status, body = error.status_code, error.body
     hint = f" ({_HINTS[status]})" if status in _HINTS else ""
     quoted = body.get("message") if isinstance(body, dict) else None
